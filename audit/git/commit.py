@@ -1,0 +1,76 @@
+"""The snapshot of a commit, read folder by folder so that a look at an old release stays cheap."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from audit import paths
+from audit.git.memo import Memo
+from audit.git.objects import MissingObject, Objects, OversizedObject
+from audit.git.process import Git, decode, encode
+from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
+from audit.model import Unverified
+
+_REGULAR_FILE = re.compile(r"10\d{4} blob (\w+)\t([^\0]*)\0")
+
+
+class CommitSnapshot(Snapshot):
+    commit: str
+
+    def __init__(self, git: Git, objects: Objects, memo: Memo, commit: str, subfolder: str) -> None:
+        super().__init__(memo)
+        self.commit = commit
+        self._git, self._objects, self._subfolder = git, objects, subfolder
+
+    @cached_property
+    def files(self) -> Mapping[str, str]:
+        return {path: blob for blob, path in _REGULAR_FILE.findall(self._git("ls-tree", "-r", "-z", self.commit))}
+
+    def under(self, folder: str) -> Sequence[str]:
+        return super().under(folder) if not folder or "files" in vars(self) else sorted(self._walk(folder))
+
+    def _walk(self, folder: str) -> Iterator[str]:
+        listing = self.listing(folder)
+        yield from (f"{folder}/{name}" for name in listing.files)
+        for name in listing.folders:
+            yield from self._walk(f"{folder}/{name}")
+
+    def _list(self, folder: str) -> Listing:
+        if folder:
+            tree = self.listing(paths.parent(folder)).folders.get(paths.basename(folder))
+            return self._tree(folder, tree) if tree else Listing({}, {}, {})
+        listing = self._tree(".", f"{self.commit}^{{tree}}")
+        for name in filter(None, self._subfolder.split("/")):
+            listing = self._tree(name, listing.folders[name]) if listing.folders.get(name) else Listing({}, {}, {})
+        return listing
+
+    def _tree(self, folder: str, tree: str) -> Listing:
+        table = self._memo.table("trees")
+        try:
+            return Listing(*table.get(tree))
+        except KeyError:
+            listing = _parse_tree(self._content(folder, tree, LOCK_LIMIT), len(self.commit) // 2)
+        table.put(tree, tuple(listing))
+        return listing
+
+    def _content(self, path: str, blob: str, limit: int) -> bytes:
+        try:
+            return self._objects.read(encode(blob), limit)[1]
+        except OversizedObject:
+            raise oversized(path, limit) from None
+        except MissingObject:
+            raise Unverified(
+                f"this clone lacks {path} at {self.commit[:7]}; run `git fetch --refetch --no-filter`"
+            ) from None
+
+
+def _parse_tree(data: bytes, id_size: int) -> Listing:
+    listing = Listing({}, {}, {})
+    for mode, name, raw_id in re.findall(rb"(?s)(\d+) ([^\0]*)\0(.{%d})" % id_size, data):
+        if mode == b"160000":
+            # A submodule is a folder whose content this repository does not hold.
+            listing.folders[decode(name)] = ""
+        else:
+            group = listing.links if mode == b"120000" else listing.files if mode[:2] == b"10" else listing.folders
+            group[decode(name)] = raw_id.hex()
+    return listing

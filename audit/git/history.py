@@ -1,0 +1,68 @@
+"""Questions about the commit graph. They name commits by id, so their answers can be remembered."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from audit.git.process import encode
+from audit.git.repository import Repository
+
+
+class Step(NamedTuple):
+    """A commit of a first-parent line, with the paths that it changed."""
+
+    commit: str
+    paths: tuple[str, ...]
+
+
+def _ask(repository: Repository, *arguments: str, stdin: str = "") -> str:
+    # Deepening a shallow clone changes the answers, so those are not kept under the same key.
+    table = repository.memo.table("history")
+    key = hashlib.sha256(encode("\0".join([*arguments, stdin]))).hexdigest()
+    try:
+        answer: str = table.get(key)
+    except KeyError:
+        answer = repository.git(*arguments, stdin=stdin)
+        if not repository.shallow:
+            table.put(key, answer)
+    return answer
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    return one if one == other else repository.git.attempt("merge-base", one, other)
+
+
+def outside(repository: Repository, tips: Iterable[str], others: Iterable[str]) -> dict[str, list[str]]:
+    """The commits that `tips` reach and `others` do not, each with its parents."""
+    excluded = set(others)
+    wanted = sorted(set(tips) - excluded)
+    if not wanted:
+        return {}
+    revisions = "".join(f"{revision}\n" for revision in [*wanted, *(f"^{commit}" for commit in sorted(excluded))])
+    lines = _ask(repository, "rev-list", "--parents", "--stdin", stdin=revisions).splitlines()
+    return {commit: parents for commit, *parents in map(str.split, lines)}
+
+
+def first_parent_steps(repository: Repository, since: str | None, until: str, *only: str) -> list[Step]:
+    """The first-parent commits after `since` up to `until`, newest first; with `only`, those that touch such a path."""
+    options = ("--first-parent", "-m", "--root", "--name-only", "--no-renames", "--no-follow", "--relative", "-z")
+    revisions = [until, f"^{since}"] if since else [until]
+    log = _ask(repository, "log", *options, "--format=%x00%x01%H", *revisions, "--", *only)
+    steps = []
+    for record in log.split("\0\x01")[1:]:
+        commit, _, changed = record.partition("\0")
+        steps.append(Step(commit, tuple(filter(None, changed.removeprefix("\n").split("\0")))))
+    return steps
+
+
+def absent(repository: Repository, commits: Iterable[str]) -> set[str]:
+    """Those of the ids that are no commit in this clone."""
+    wanted = set(commits)
+    if not wanted:
+        return wanted
+    lines = repository.git("cat-file", "--batch-check", stdin="".join(f"{commit}\n" for commit in wanted))
+    return wanted - {line.split()[0] for line in lines.splitlines() if line.split()[1] == "commit"}
+
+
+def contains(repository: Repository, tips: Iterable[str], commit: str) -> bool:
+    return commit not in outside(repository, [commit], tips)

@@ -1,0 +1,142 @@
+"""One repository: its refs and its snapshots. Each question goes to git once."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from audit.git.commit import CommitSnapshot
+from audit.git.memo import Memo
+from audit.git.objects import Objects
+from audit.git.process import Git, GitFailed
+from audit.git.snapshot import EmptySnapshot, Snapshot
+from audit.git.worktree import Worktree
+from audit.model import Refused
+
+_REF_FORMAT = "%(refname)%00%(objectname)%00%(objecttype)%00%(*objectname)%00%(*objecttype)%00%(creatordate:unix)"
+
+
+class Ref(NamedTuple):
+    commit: str
+    created: int
+
+
+class Location(NamedTuple):
+    top: Path
+    subfolder: str
+    index_file: Path
+    shallow: bool
+    algorithm: str
+
+
+def locate(git: Git) -> Location | None:
+    """Where the repository around a folder keeps things, or None outside git."""
+    questions = ("--is-shallow-repository", "--show-object-format", "--show-toplevel", "--show-prefix")
+    try:
+        shallow, algorithm, top, subfolder, index = git("rev-parse", *questions, "--git-path", "index").split("\n")[:5]
+    except GitFailed as error:
+        if "dubious ownership" in str(error):
+            raise Refused(
+                f"{git.folder} belongs to another user. If you trust it, add it to git's safe.directory setting."
+            ) from None
+        if "not a git repository (or any" in str(error):
+            return None
+        raise Refused(f"Cannot read the repository at {git.folder}: {error}.") from None
+    return Location(_path(top), subfolder.rstrip("/"), git.folder / _path(index), shallow == "true", algorithm)
+
+
+def _path(text: str) -> Path:
+    return Path(os.fsdecode(text.encode("utf-8", "surrogateescape")))
+
+
+class Repository:
+    """A git repository, a folder inside one, or a plain folder, which has files but no history."""
+
+    def __init__(self, folder: Path, memo: Memo, variables: Mapping[str, str] | None = None) -> None:
+        self.folder, self.memo = folder, memo
+        self.git = Git(folder, variables)
+        self._objects = Objects(self.git)
+        self._snapshots: dict[str | None, Snapshot] = {None: EmptySnapshot(memo)}
+
+    @cached_property
+    def location(self) -> Location | None:
+        return locate(self.git)
+
+    @property
+    def versioned(self) -> bool:
+        return self.location is not None
+
+    @property
+    def shallow(self) -> bool:
+        return self.location is not None and self.location.shallow
+
+    @cached_property
+    def _listed_refs(self) -> list[list[str]]:
+        if not self.versioned:
+            return []
+        listed = self.git(
+            "for-each-ref", f"--format={_REF_FORMAT}%00%(symref)%00%(HEAD)", "refs/heads", "refs/remotes", "refs/tags"
+        )
+        return [line.split("\0") for line in listed.split("\n") if line]
+
+    @cached_property
+    def refs(self) -> Mapping[str, Ref]:
+        """Branches and tags by their full names, each peeled to its commit."""
+        refs = {}
+        for name, target, kind, peeled, peeled_kind, created, *_ in self._listed_refs:
+            commit = target if kind == "commit" else peeled if peeled_kind == "commit" else None
+            if commit := commit or (self.resolve(name) if peeled_kind == "tag" else None):
+                refs[name] = Ref(commit, int(created or 0))
+        return refs
+
+    def refs_under(self, prefix: str) -> dict[str, Ref]:
+        return {name.removeprefix(prefix): ref for name, ref in self.refs.items() if name.startswith(prefix)}
+
+    def symbolic(self, name: str) -> str | None:
+        return next((fields[6] for fields in self._listed_refs if fields[0] == name and fields[6]), None)
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The checked-out branch, or None when HEAD is detached or has no commit."""
+        return next((fields[0].removeprefix("refs/heads/") for fields in self._listed_refs if fields[7] == "*"), None)
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.refs[f"refs/heads/{self.branch}"].commit if self.branch else self.resolve("HEAD")
+
+    @cached_property
+    def config(self) -> Mapping[str, str]:
+        entries = self.git("config", "--list", "-z").split("\0") if self.versioned else []
+        return {key: value for key, _, value in (entry.partition("\n") for entry in entries)}
+
+    @cached_property
+    def remote(self) -> str | None:
+        """`origin`, or else the first remote."""
+        names = sorted(key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url"))
+        return "origin" if "origin" in names else next(iter(names), None)
+
+    def resolve(self, revision: str) -> str | None:
+        if not self.versioned:
+            return None
+        return self.git.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    @cached_property
+    def worktree(self) -> Worktree:
+        index, algorithm = (self.location.index_file, self.location.algorithm) if self.location else (None, "sha1")
+        return Worktree(self.git, self._objects, self.memo, index, algorithm)
+
+    def snapshot(self, commit: str | None) -> Snapshot:
+        """The files of a commit. None stands for the time before the first."""
+        if commit is not None and commit not in self._snapshots:
+            subfolder = self.location.subfolder if self.location else ""
+            self._snapshots[commit] = CommitSnapshot(self.git, self._objects, self.memo, commit, subfolder)
+        return self._snapshots[commit]
+
+    def forget_refs(self) -> None:
+        for name in ("_listed_refs", "refs"):
+            vars(self).pop(name, None)
+
+    def close(self) -> None:
+        self._objects.close()
+        self.memo.save()

@@ -1,0 +1,172 @@
+"""The files of a repository at one moment, wherever they are stored."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar, TypeVarTuple
+
+from audit import paths
+from audit.git.memo import Memo
+from audit.git.process import decode
+from audit.model import Malformed, Unverified
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+FILE_LIMIT = 10 * 1024 * 1024
+LOCK_LIMIT = 200 * 1024 * 1024
+_MOST_LINKS = 40
+
+
+class Listing(NamedTuple):
+    """What one folder holds, as names with their object ids."""
+
+    files: dict[str, str]
+    links: dict[str, str]
+    folders: dict[str, str]
+
+
+def oversized(path: str, limit: int) -> Unverified:
+    return Unverified(f"{path} is over the limit of {limit >> 20} MB and was not read; split it or shrink it")
+
+
+class Snapshot(ABC):
+    """Read-only files. A symbolic link is followed as long as it stays inside the snapshot."""
+
+    commit: str | None = None
+
+    def __init__(self, memo: Memo) -> None:
+        self._memo = memo
+        self._listings: dict[str, Listing] = {}
+        self._resolved: dict[str, str | None] = {"": ""}
+
+    @property
+    @abstractmethod
+    def files(self) -> Mapping[str, str]:
+        """Every regular file with its blob id. For an old commit this costs a git call; `under` does not."""
+
+    @abstractmethod
+    def _list(self, folder: str) -> Listing: ...
+
+    @abstractmethod
+    def _content(self, path: str, blob: str, limit: int) -> bytes: ...
+
+    def _is_blob(self, data: bytes, blob: str) -> bool:
+        """Whether facts read from `data` may be kept under the id `blob`."""
+        return True
+
+    def _ignored_blob(self, path: str) -> str | None:
+        return None
+
+    def ignored(self, folder: str) -> frozenset[str]:
+        """Names in a folder that are on disk but that a clone would lack: ignored ones and empty folders."""
+        return frozenset()
+
+    def listing(self, folder: str) -> Listing:
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder)
+        return self._listings[folder]
+
+    def resolve(self, path: str, links: int = _MOST_LINKS) -> str | None:
+        """Where a path leads after following links, or None if nothing is there."""
+        if path not in self._resolved:
+            self._resolved[path] = self._follow(path, links)
+        return self._resolved[path]
+
+    def _follow(self, path: str, links: int) -> str | None:
+        folder = None if paths.escapes(path) else self.resolve(paths.parent(path), links)
+        if folder is None:
+            return None
+        name, listing = paths.basename(path), self.listing(folder)
+        found = f"{folder}/{name}" if folder else name
+        if name in listing.links and links:
+            target = decode(self._content(found, listing.links[name], FILE_LIMIT))
+            return self.resolve(paths.join(folder, target), links - 1)
+        return found if name in listing.files or name in listing.folders else None
+
+    def blob(self, path: str) -> str | None:
+        found = self.resolve(path)
+        return self.listing(paths.parent(found)).files.get(paths.basename(found)) if found else None
+
+    def is_file(self, path: str) -> bool:
+        return self.blob(path) is not None
+
+    def is_folder(self, path: str) -> bool:
+        return self.resolve(path) is not None and not self.is_file(path)
+
+    def names(self, folder: str) -> list[str]:
+        """The files, links and folders directly in a folder."""
+        found = self.resolve(folder)
+        return [] if found is None else sorted(name for group in self.listing(found) for name in group)
+
+    def under(self, folder: str) -> Sequence[str]:
+        """Every regular file below a folder, sorted."""
+        if not folder:
+            return self._sorted
+        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.files)
+
+    def find(self, folder: str, names: Iterable[str]) -> str | None:
+        """The first of these files in a folder. Ignored files count, because a tool reads them all the same."""
+        found = self.resolve(folder)
+        if found is None:
+            return None
+        listing, ignored = self.listing(found), self.ignored(found)
+        for name in names:
+            if name in listing.files or name in listing.links or name in ignored or "/" in name:
+                path = paths.join(folder, name)
+                if self.blob(path) or self._ignored_blob(path):
+                    return path
+        return None
+
+    def _locate(self, path: str) -> tuple[str, str]:
+        if blob := self.blob(path):
+            return self.resolve(path) or path, blob
+        if blob := self._ignored_blob(path):
+            return path, blob
+        raise Unverified(f"{path} is needed but is not in the repository; add it")
+
+    def read(self, path: str, limit: int = FILE_LIMIT) -> bytes:
+        return self._content(*self._locate(path), limit)
+
+    def facts(
+        self, reader: Callable[[bytes, *Arguments], T], path: str, *arguments: *Arguments, limit: int = FILE_LIMIT
+    ) -> T:
+        """What a pure, module-level reader makes of a file. It runs once per blob and hashable arguments."""
+        found, blob = self._locate(path)
+        table = self._memo.table(f"{reader.__module__}.{reader.__qualname__}")
+        key = (blob, *arguments) if arguments else blob
+        value: T | Malformed
+        try:
+            value = table.get(key)
+        except KeyError:
+            data = self._content(found, blob, limit)
+            try:
+                value = reader(data, *arguments)
+            except Malformed as error:
+                value = error
+            except Unverified as error:
+                raise Unverified(f"{path}: {error}") from None
+            if self._is_blob(data, blob):
+                table.put(key, value)
+        if isinstance(value, Malformed):
+            raise Malformed(value.cause, value.line, path)
+        return value
+
+
+class EmptySnapshot(Snapshot):
+    """What came before the first commit or the first release."""
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return {}
+
+    def _list(self, folder: str) -> Listing:
+        return Listing({}, {}, {})
+
+    def _content(self, path: str, blob: str, limit: int) -> bytes:
+        raise AssertionError("an empty snapshot locates no file")

@@ -1,0 +1,181 @@
+"""The snapshot of a folder on disk: tracked files as they are now, and untracked ones that are not ignored.
+
+`git status` would run the repository's filters and believe `assume-unchanged`, so the files are compared here.
+"""
+
+import hashlib
+import os
+import re
+import stat
+from bisect import bisect_left
+from collections.abc import Mapping
+from pathlib import Path
+
+from audit import paths
+from audit.git.memo import Memo
+from audit.git.objects import MissingObject, Objects, OversizedObject
+from audit.git.process import Git, decode, encode
+from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
+from audit.model import Unverified
+
+# Only committed ignore files count, since `.git/info/exclude` can hide anything. These are what people commonly
+# leave to their personal one.
+_PERSONAL = (
+    "node_modules/ /vendor/ .venv/ venv/ site-packages/ __pycache__/ .tox/ .nox/ .*_cache/ *.egg-info/ "
+    ".idea/ .vscode/ .direnv/ .history/ .DS_Store *.swp *~ *.orig"
+)
+_INDEX_ENTRY = re.compile(
+    r"(\d{6}) (\w+) \d\t([^\0]*)\0"
+    r"(?:  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+)\tflags: (\w+)\n)?"
+)
+_SKIP_WORKTREE = 0x40000000
+
+
+def untracked(git: Git) -> list[str]:
+    """Untracked paths that no `.gitignore` covers. A nested repository is one path that ends in a slash."""
+    excludes = [f"--exclude={pattern}" for pattern in _PERSONAL.split()]
+    return git("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", *excludes).split("\0")[:-1]
+
+
+def unversioned(folder: Path) -> list[str]:
+    """The same for a folder outside git, which is asked through an empty repository elsewhere."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as scratch:
+        Git(Path(scratch))("init", "--bare", "--quiet", "--template=")
+        return untracked(Git(folder, {"GIT_DIR": scratch, "GIT_WORK_TREE": str(folder)}))
+
+
+class Worktree(Snapshot):
+    def __init__(self, git: Git, objects: Objects, memo: Memo, index: Path | None, algorithm: str) -> None:
+        super().__init__(memo)
+        self._root = os.fsencode(git.folder) + b"/"
+        self._objects, self._algorithm = objects, algorithm
+        self._files: dict[str, str] = {}
+        self._links: dict[str, str] = {}
+        self._sparse: set[str] = set()
+        self._ignored: dict[str, frozenset[str]] = {}
+        self.repositories: list[str] = []
+        """Submodules and other repositories that git sees inside this one."""
+        if index is not None:
+            self._add_tracked(git("ls-files", "-z", "--stage", "--debug"), index)
+        for path in untracked(git) if index else unversioned(git.folder):
+            if path.endswith("/"):
+                self.repositories.append(path[:-1])
+            elif status := self._status(path):
+                self._add(path, status)
+        # A folder that became a link still answers for the tracked files below it, from wherever it points.
+        if linked := tuple(f"{link}/" for link in self._links):
+            self._files = {path: blob for path, blob in self._files.items() if not path.startswith(linked)}
+        self._entries = sorted([*self._files, *self._links, *(f"{path}/" for path in self.repositories)])
+
+    def _add_tracked(self, entries: str, index: Path) -> None:
+        written = index.stat().st_mtime_ns if index.exists() else 0
+        for mode, blob, path, ctime, ctime_ns, mtime, mtime_ns, size, flags in _INDEX_ENTRY.findall(entries):
+            if mode == "160000":
+                self.repositories.append(path)
+            elif (status := self._status(path)) is None:
+                if int(flags or "0", 16) & _SKIP_WORKTREE:
+                    (self._links if mode == "120000" else self._files)[path] = blob
+                    self._sparse.add(path)
+            elif (
+                size
+                and mode != "120000"
+                and status.st_ctime_ns == int(ctime) * 1_000_000_000 + int(ctime_ns)
+                and written > status.st_mtime_ns == int(mtime) * 1_000_000_000 + int(mtime_ns)
+                and status.st_size == int(size)
+            ):
+                self._files[path] = blob
+            else:
+                self._add(path, status, blob)
+
+    def _status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self._root + encode(path))
+        except (OSError, ValueError):
+            return None
+
+    def _add(self, path: str, status: os.stat_result, staged: str = "") -> None:
+        if stat.S_ISLNK(status.st_mode):
+            self._links[path] = self._hash(os.readlink(self._root + encode(path)))
+        elif stat.S_ISREG(status.st_mode):
+            self._files[path] = self._identify(path, staged)
+
+    def _identify(self, path: str, staged: str = "") -> str:
+        try:
+            data = self._content(path, "", LOCK_LIMIT)
+        except Unverified:
+            # No blob has this id, so the file counts as changed, and whoever reads it learns why it cannot be read.
+            return f"unreadable:{path}"
+        return staged if staged and self._same(data, staged) else self._hash(data)
+
+    def _hash(self, data: bytes) -> str:
+        digest = hashlib.new(self._algorithm, b"blob %d\0" % len(data))
+        digest.update(data)
+        return digest.hexdigest()
+
+    def _same(self, data: bytes, blob: str) -> bool:
+        return self._hash(data) == blob or (b"\r\n" in data and self._hash(data.replace(b"\r\n", b"\n")) == blob)
+
+    def _is_blob(self, data: bytes, blob: str) -> bool:
+        # A smudge filter puts other bytes on disk than the staged blob has.
+        return self._same(data, blob)
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self._files
+
+    def _locate(self, path: str) -> tuple[str, str]:
+        blob = self._files.get(path)
+        return (path, blob) if blob else super()._locate(path)
+
+    def _list(self, folder: str) -> Listing:
+        listing, prefix = Listing({}, {}, {}), f"{folder}/" if folder else ""
+        position = bisect_left(self._entries, prefix)
+        while position < len(self._entries) and (path := self._entries[position]).startswith(prefix):
+            name, slash, _ = path[len(prefix) :].partition("/")
+            position = bisect_left(self._entries, f"{prefix}{name}0") if slash else position + 1
+            if slash:
+                if name:
+                    listing.folders[name] = ""
+            elif path in self._files:
+                listing.files[name] = self._files[path]
+            else:
+                listing.links[name] = self._links[path]
+        return listing
+
+    def _content(self, path: str, blob: str, limit: int) -> bytes:
+        try:
+            if path in self._sparse:
+                return self._objects.read(encode(blob), limit)[1]
+            if path in self._links:
+                return os.readlink(self._root + encode(path))
+            with open(self._root + encode(path), "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > limit:
+                    raise OversizedObject
+                return file.read()
+        except OversizedObject:
+            raise oversized(path, limit) from None
+        except MissingObject:
+            raise Unverified(f"this sparse clone lacks {path}; run `git sparse-checkout disable`") from None
+        except OSError as error:
+            raise Unverified(f"cannot read {path}: {error.strerror}") from None
+
+    def ignored(self, folder: str) -> frozenset[str]:
+        if folder not in self._ignored:
+            try:
+                on_disk = map(decode, os.listdir(self._root + encode(folder))) if self._is_inside(folder) else ()
+                self._ignored[folder] = frozenset(on_disk).difference(*self.listing(folder), [".git"])
+            except (OSError, ValueError):
+                self._ignored[folder] = frozenset()
+        return self._ignored[folder]
+
+    def _is_inside(self, path: str) -> bool:
+        if self.resolve(path) == path:
+            return True
+        real = os.path.realpath(self._root + encode(path)) + b"/"
+        return not paths.escapes(path) and real.startswith(self._root)
+
+    def _ignored_blob(self, path: str) -> str | None:
+        visible = os.path.isfile(self._root + encode(path)) and self._is_inside(path)
+        return self._identify(path) if visible else None

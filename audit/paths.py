@@ -1,0 +1,80 @@
+"""Paths inside a repository: relative, with forward slashes, and empty for its root."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+POLICY_FILE = "package-audit.toml"
+
+_GLOB_TOKEN = re.compile(r"\*\*/|/\*\*$|\*\*|\*|\?|\[[!^]?[^\]/\\\[]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def join(folder: str, relative: str) -> str:
+    """The normal form of `relative` as seen from `folder`. See `escapes` for results outside the repository."""
+    joined = posixpath.normpath(posixpath.join(folder, relative))
+    return "" if joined == "." else joined
+
+
+def escapes(path: str) -> bool:
+    return path == ".." or path.startswith(("../", "/"))
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def basename(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` without the leading `folder`, if it lies there."""
+    return path[len(folder) + 1 :] if folder and within(path, folder) else path
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, and then each one around it up to the root."""
+    while folder:
+        yield folder
+        folder = parent(folder)
+    yield ""
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    """Whether a glob matches the whole path. `*` stays within one folder and `**` crosses them."""
+    return any(_compiled(glob).fullmatch(path) for glob in globs)
+
+
+def covered(path: str, globs: Iterable[str]) -> bool:
+    """Whether a glob matches the path or a folder around it."""
+    patterns = tuple(globs)
+    return bool(patterns) and any(matches(place, patterns) for place in upwards(path))
+
+
+@cache
+def _compiled(glob: str) -> re.Pattern[str]:
+    glob = glob.removeprefix("./").rstrip("/")
+    try:
+        return re.compile("" if glob == "." else _translated(glob), re.DOTALL)
+    except re.error:
+        return re.compile(re.escape(glob))
+
+
+def _translated(glob: str) -> str:
+    parts = []
+    for token in _GLOB_TOKEN.findall(glob):
+        if token in _WILDCARDS:
+            parts.append(_WILDCARDS[token])
+        elif len(token) == 1:
+            parts.append(re.escape(token))
+        elif token[0] == "[":
+            parts.append(token.replace("[!", "[^", 1))
+        else:
+            parts.append(f"(?:{'|'.join(map(_translated, token[1:-1].split(',')))})")
+    return "".join(parts)

@@ -1,0 +1,118 @@
+"""Settings files in the common syntaxes, as plain dictionaries and lists."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from audit.model import Malformed
+from audit.readers.positions import MOST_LEVELS, Repeat, json_keys, too_deep
+from audit.readers.text import decode_text
+
+Syntax = Literal["json", "json5", "toml", "yaml", "ini"]
+
+
+class Document(NamedTuple):
+    """A parsed file. Of a repeated key the last value counts, as it does for the tools that accept one."""
+
+    value: Any
+    repeats: tuple[Repeat, ...] = ()
+
+
+def read_document(data: bytes, syntax: Syntax) -> Document:
+    """Parse a file. "json5" also serves for JSON with comments and trailing commas."""
+    try:
+        document = _PARSERS[syntax](decode_text(data))
+    except RecursionError:
+        raise too_deep() from None
+    _check_depth(document.value)
+    return document
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MOST_LEVELS + 1):
+        # YAML aliases share objects, and each is visited once per level.
+        containers = {id(item): item for item in level if isinstance(item, dict | list)}.values()
+        if not containers:
+            return
+        level = [item for held in containers for item in (held.values() if isinstance(held, dict) else held)]
+    raise too_deep()
+
+
+def _json(text: str) -> Document:
+    repeated = False
+
+    def build(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal repeated
+        built = dict(pairs)
+        repeated = repeated or len(built) < len(pairs)
+        return built
+
+    try:
+        value = json.loads(text, object_pairs_hook=build)
+    except json.JSONDecodeError as error:
+        raise Malformed(f"invalid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno) from None
+    except ValueError:
+        raise Malformed("invalid JSON: a number is too long") from None
+    return Document(value, json_keys(text).repeats if repeated else ())
+
+
+def _json5(text: str) -> Document:
+    import pyjson5
+
+    try:
+        value = pyjson5.decode(text, maxdepth=MOST_LEVELS + 1)
+    except pyjson5.Json5NestingTooDeep:
+        raise too_deep() from None
+    except pyjson5.Json5DecoderException as error:
+        near = re.search(r" near (\d+)", error.message or "")
+        cause = re.sub(r"(?: starting)? near \d+.*", "", error.message or "")
+        line = text.count("\n", 0, int(near[1])) + 1 if near else None
+        raise Malformed(f"invalid JSON5: {cause[:1].lower()}{cause[1:]}", line) from None
+    return Document(value, json_keys(text).repeats)
+
+
+def _toml(text: str) -> Document:
+    import tomllib
+
+    try:
+        return Document(tomllib.loads(text))
+    except ValueError as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = re.search(r"line (\d+)", place)
+        cause = "a key is repeated" if cause == "Cannot overwrite a value" else cause[:1].lower() + cause[1:]
+        raise Malformed(f"invalid TOML: {cause}", int(line[1]) if line else text.rstrip().count("\n") + 1) from None
+
+
+def _yaml(text: str) -> Document:
+    from audit.readers.yaml_events import parse_yaml
+
+    value, keys = parse_yaml(text)
+    return Document(value, keys.repeats)
+
+
+def _ini(text: str) -> Document:
+    import configparser
+
+    parser = configparser.RawConfigParser(default_section="\0")
+    try:
+        parser.read_string(text)
+    except configparser.DuplicateOptionError as error:
+        raise Malformed(f"invalid INI: the key {error.option} is repeated", error.lineno) from None
+    except configparser.DuplicateSectionError as error:
+        raise Malformed(f"invalid INI: the section {error.section} is repeated", error.lineno) from None
+    except configparser.MissingSectionHeaderError as error:
+        raise Malformed("invalid INI: a key comes before the first section", error.lineno) from None
+    except configparser.ParsingError as error:
+        raise Malformed("invalid INI: a line is neither a key nor a section", error.errors[0][0]) from None
+    return Document({section: dict(parser.items(section)) for section in parser.sections()})
+
+
+_PARSERS: dict[Syntax, Callable[[str], Document]] = {
+    "json": _json,
+    "json5": _json5,
+    "toml": _toml,
+    "yaml": _yaml,
+    "ini": _ini,
+}

@@ -1,0 +1,16 @@
+"""Suggestions for a name that was probably mistyped."""
+
+from collections.abc import Iterable
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(word, sorted(known), scorer=fuzz.WRatio, processor=str.lower, score_cutoff=70)
+    return best[0] if best else None
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A sentence to append to an error, with its leading space."""
+    best = nearest(word, known)
+    return f" Did you mean {best}?" if best else f" {otherwise}".rstrip()
