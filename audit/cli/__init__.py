@@ -1,0 +1,68 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(arguments)`, imported when called."""
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+
+from audit.model import Refused
+from audit.version import __version__
+
+COMMANDS = {
+    "check": "audit packages; the default command",
+    "release": "judge whether packages may be released, and tag them",
+    "list": "show the packages, and why other manifests are none",
+    "explain": "show an invariant's page, or the catalogue",
+    "record-tags": "append the release tags to the ledger",
+}
+
+REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except Refused as refusal:
+        return _fail(str(refusal), REFUSED)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        # Python flushes once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("PACKAGE_AUDIT_DEBUG"):
+            raise
+        if isinstance(error, OSError):
+            return _fail(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.", REFUSED)
+        return _fail(f"Crashed with {type(error).__name__}: {error}. PACKAGE_AUDIT_DEBUG=1 shows where.", CRASHED)
+
+
+def _fail(message: str, status: int) -> int:
+    from audit.reports.wording import printable
+
+    print(f"package-audit: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    named = bool(words) and words[0] in COMMANDS
+    name = words.pop(0) if named else "check"
+    command = import_module(f"audit.cli.{name.replace('-', '_')}")
+    overview = "commands:\n" + "\n".join(f"  {word:14}{purpose}" for word, purpose in COMMANDS.items())
+    parser = ArgumentParser(
+        prog=f"package-audit {name}" if named else "package-audit",
+        description=command.__doc__,
+        epilog=None if named else f"{overview}\n\nexit status: 0 pass, 1 fail, 2 wrong call, 3 incomplete",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"package-audit {__version__}")
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(words))
+    return status

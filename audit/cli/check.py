@@ -1,0 +1,54 @@
+"""Audit the package around the current folder, the named ones, or all of them."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import date
+
+from audit.cli.options import add_report_options, add_workspace_options, request_from
+from audit.cli.terminal import deliver
+from audit.engine.auditing import check
+from audit.model import Refused, Scope
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("packages", nargs="*", metavar="PACKAGE", help="a name or a folder")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--all", action="store_true", help="every package")
+    which.add_argument("--changed", action="store_true", help="the packages that changed since the base")
+    since = parser.add_mutually_exclusive_group()
+    since.add_argument("--base", metavar="REV", help="compare with the merge base of HEAD and REV")
+    since.add_argument("--since-release", action="store_true", help="compare each package with its last release")
+    parser.add_argument("--only", type=_ids, action="extend", default=[], metavar="IDS", help="run only these")
+    parser.add_argument("--skip", type=_ids, action="extend", default=[], metavar="IDS", help="leave these out")
+    parser.add_argument("--as-of", type=_date, metavar="DATE", help="the day to judge ages by (default: today, UTC)")
+    parser.add_argument("--remote", action="store_true", help="also ask the remote and the registry about tags")
+    add_workspace_options(parser)
+    add_report_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.packages and arguments.all:
+        raise Refused("Name packages or give --all, not both.")
+    only, skip = tuple(sorted(set(arguments.only))), tuple(sorted(set(arguments.skip)))
+    request = request_from(arguments)._replace(
+        packages=tuple(arguments.packages),
+        all=arguments.all,
+        changed=arguments.changed,
+        base=arguments.base,
+        since_release=arguments.since_release,
+        as_of=arguments.as_of,
+        scope=Scope(only, skip, remote=arguments.remote, offline=arguments.offline),
+    )
+    return deliver(check(request), arguments)
+
+
+def _ids(text: str) -> list[str]:
+    if ids := text.replace(",", " ").split():
+        return ids
+    raise ArgumentTypeError("give invariant ids, separated by commas")
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date like 2026-03-01") from None

@@ -1,0 +1,41 @@
+"""The flags that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from audit.cli.terminal import progress
+from audit.engine.request import Request
+from audit.model import Scope
+from audit.reports import FORMATS
+
+
+def add_workspace_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--root", type=Path, metavar="DIR", help="the workspace root (default: found from here)")
+    parser.add_argument("--policy", type=Path, metavar="FILE", help="use this policy in place of the trusted one")
+    parser.add_argument("--offline", action="store_true", help="ask no server; what needs one is unverified")
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="how many lookups run at once (default: 16)")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def add_report_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write the report here and not to the terminal")
+    parser.add_argument("--verbose", "-v", action="store_true", help="show every result of every package")
+
+
+def request_from(arguments: Namespace) -> Request:
+    return Request(
+        start=Path.cwd(),
+        root=arguments.root,
+        policy=arguments.policy,
+        scope=Scope(offline=arguments.offline),
+        jobs=arguments.jobs,
+        cache=not arguments.no_cache,
+        progress=progress,
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,78 @@
+"""Writing results to stdout or a file, and progress to stderr."""
+
+import os
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from audit.atomic import write_atomically
+from audit.model import Refused, Report, Verdict
+from audit.reports import Style, render
+
+EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.INCOMPLETE: 3}
+
+_QUIET_SECONDS = 0.7
+
+
+def emit(text: str, output: Path | None = None) -> None:
+    """Always UTF-8 with plain newlines, so that the bytes do not depend on the locale."""
+    data = text.encode("utf-8", "backslashreplace")
+    if output is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        write_atomically(output, data)
+    except OSError as error:
+        raise Refused(f"Cannot write {output}: {error.strerror}.") from None
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def deliver(report: Report, arguments: Namespace) -> int:
+    """Write the report as the flags ask, and give the exit code."""
+    style = Style(arguments.verbose, arguments.output is None and wants_colour())
+    emit(render(report, arguments.format, style), arguments.output)
+    return EXIT_CODES[report.verdict]
+
+
+@contextmanager
+def progress(stage: str, steps: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal. It appears only once a stage has been slow, so a quick run never imports rich."""
+    if not steps or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    done = 0
+    updates: list[Callable[[], None]] = []
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        for update in updates:
+            update()
+
+    def show() -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
+
+        bar = Progress(
+            SpinnerColumn(), stage, BarColumn(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
+        )
+        task = bar.add_task(stage, total=steps, completed=done)
+        stack.enter_context(bar)
+        updates.append(lambda: bar.update(task, completed=done))
+
+    with ExitStack() as stack:
+        timer = threading.Timer(_QUIET_SECONDS, show)
+        timer.start()
+        try:
+            yield advance
+        finally:
+            timer.cancel()
+            timer.join()

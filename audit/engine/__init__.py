@@ -1,0 +1,1 @@
+"""Plans a run, runs the invariants and turns their findings into verdicts."""

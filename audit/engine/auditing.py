@@ -1,0 +1,73 @@
+"""From chosen packages to the report."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from audit import paths
+from audit.engine.answers import answer_all
+from audit.engine.catalogue import catalogue, require_known
+from audit.engine.judging import Task, judge, queries_of, verdict_of
+from audit.engine.opening import consult_remotes, open_workspace
+from audit.engine.request import Request
+from audit.engine.selection import require_packages, select
+from audit.model import PackageReport, Report, Result, Skipped, Unverified
+from audit.queries import Surroundings
+from audit.version import __version__
+from audit.views import PackageView, WorkspaceView
+from audit.workspace.folders import kinds_along
+
+
+def check(request: Request) -> Report:
+    require_known((*request.scope.only, *request.scope.skip))
+    with open_workspace(request) as (root, workspace):
+        require_packages(root, workspace)
+        if request.changed:
+            consult_remotes(request, [repository.references for repository in workspace.repositories])
+        packages = select(request, root, workspace)
+        consult_remotes(request, dict.fromkeys(package.repository.references for package in packages))
+        return audit(request, root, workspace, packages)
+
+
+def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list[PackageView]) -> Report:
+    invariants = [invariant for invariant in catalogue().values() if request.mode in invariant.modes]
+    plan = {}
+    for package in sorted(packages, key=lambda package: (package.identity.path, package.identity.ecosystem or "")):
+        settings = workspace.policy.settings(package.identity)
+        plan[package] = [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
+    queries = (query for tasks in plan.values() for task in tasks for query in queries_of(task))
+    workspace.answers = answer_all(queries, Surroundings(root, request.scope.offline), request)
+    reports = []
+    with request.progress("Auditing packages", len(plan)) as advance:
+        for package, tasks in plan.items():
+            reports.append(_package_report(package, tuple(map(judge, tasks))))
+            advance()
+    verdict = verdict_of(result for report in reports for result in report.results)
+    source, notes = workspace.policy.source, _notes(workspace)
+    return Report(__version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), (), notes)
+
+
+def _package_report(package: PackageView, results: tuple[Result, ...]) -> PackageReport:
+    base = last_release = None
+    with suppress(Skipped, Unverified):
+        base = package.base_repository.tree.commit
+    with suppress(Skipped, Unverified):
+        last_release = package.last_release.name if package.last_release else None
+    head = package.repository.references.head
+    return PackageReport(package.identity, head, base, last_release, verdict_of(results), results, package.candidate)
+
+
+def _notes(workspace: WorkspaceView) -> tuple[str, ...]:
+    notes = [
+        f"{path} is not read: the policy lies at the workspace root."
+        for repository in workspace.repositories
+        for file in repository.tree.under("")
+        if file.endswith(paths.POLICY_FILE)
+        and paths.basename(path := paths.join(repository.prefix, file)) == paths.POLICY_FILE != path
+        and not any(kinds_along(paths.parent(file)))
+    ]
+    top, origin = workspace.repositories[0], workspace.policy.source.origin
+    with suppress(Unverified):
+        differs = top.tree.blob(paths.POLICY_FILE) != top.trusted.tree.blob(paths.POLICY_FILE)
+        if differs and not origin.startswith("--policy") and not origin.endswith("(proposed)"):
+            notes.append(f"{paths.POLICY_FILE} differs from the default branch's, and counts once it is merged there.")
+    return tuple(notes)

@@ -1,0 +1,39 @@
+"""The one place that loads the invariants, by the names of their files."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+
+from audit.model import Refused
+from audit.spelling import did_you_mean
+from audit.views import Invariant
+
+FAMILIES = {
+    "structure": "Structure",
+    "changelog": "Changelog",
+    "quality": "Quality bar",
+    "dependencies": "Dependencies",
+    "release": "Tags and release",
+}
+
+
+@cache
+def catalogue() -> dict[str, Invariant]:
+    """Every invariant by its id, in the order of the reports."""
+    top = import_module("invariants").__path__[0]
+    names = [
+        (family, file.removesuffix(".py"))
+        for family in FAMILIES
+        for file in sorted(os.listdir(os.path.join(top, family)))
+        if file.endswith(".py") and not file.startswith(("_", "."))
+    ]
+    declared = (getattr(import_module(f"invariants.{family}.{name}"), name) for family, name in names)
+    return {invariant.id: invariant for invariant in declared}
+
+
+def require_known(ids: Iterable[str]) -> None:
+    for name in ids:
+        if name not in catalogue():
+            hint = did_you_mean(name, catalogue(), "`package-audit explain` lists them.")
+            raise Refused(f"There is no invariant {name}.{hint}")

@@ -1,0 +1,101 @@
+"""Opens a workspace: its repositories, the policy that judges them, and the views."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from audit.engine.cache import Cache
+from audit.engine.parallel import each
+from audit.engine.request import Request
+from audit.git.memo import Memo
+from audit.git.repository import Repository
+from audit.model import Mode, Refused, Unverified
+from audit.paths import POLICY_FILE
+from audit.policy.settings import Policy
+from audit.policy.trust import only_proposes_policy, policy_from, policy_in
+from audit.readers.documents import read_document
+from audit.readers.values import string
+from audit.views import RepositoryView, WorkspaceView
+from audit.workspace.layout import child_repositories, find_root, on_disk
+from audit.workspace.references import References
+
+
+@contextmanager
+def open_workspace(request: Request) -> Iterator[tuple[Path, WorkspaceView]]:
+    """The root folder and the view of the workspace. A fault that leaves nothing to audit raises Refused."""
+    root = find_root(request.start, request.root)
+    with ExitStack() as stack:
+
+        def opened(prefix: str) -> Repository:
+            folder = on_disk(root, prefix)
+            repository = Repository(folder, Cache(folder) if request.cache else Memo())
+            stack.callback(repository.close)
+            return repository
+
+        try:
+            top = opened("")
+            children = child_repositories(root, top.worktree.repositories)
+            yield root, _view(request, {"": top} | {prefix: opened(prefix) for prefix in children})
+        except Unverified as error:
+            raise Refused(f"Cannot read the workspace: {error}.") from None
+
+
+def _view(request: Request, repositories: dict[str, Repository]) -> WorkspaceView:
+    first = References(repositories[""], _proposed_default_branch(repositories[""]))
+    consult_remotes(request, [first])
+    policy = _policy(request, first, alone=len(repositories) == 1)
+    as_of = request.as_of or datetime.now(UTC).date()
+    workspace = WorkspaceView(policy, request.mode, as_of, request.scope, request.since_release)
+
+    def viewed(prefix: str) -> RepositoryView:
+        repository = repositories[prefix]
+        default = policy.workspace_text("default-branch") or (None if prefix else first.trusted.branch)
+        references = References(repository, default, policy.workspace_list("release-branches"), request.base)
+        if not prefix:
+            references.inherit_remote(first)
+        committed = request.mode is Mode.RELEASE and repository.head
+        tree = repository.snapshot(repository.head) if committed else repository.worktree
+        return RepositoryView(workspace, prefix, references, tree)
+
+    workspace.repositories = each(viewed, list(repositories), request, "Reading repositories")
+    return workspace
+
+
+def consult_remotes(request: Request, repositories: Iterable[References]) -> None:
+    releasing = request.mode is Mode.RELEASE
+    if releasing or request.scope.remote:
+        offline = request.scope.offline
+        each(
+            lambda references: references.consult_remote(releasing, offline),
+            list(repositories),
+            request,
+            "Asking remotes",
+        )
+
+
+def _proposed_default_branch(repository: Repository) -> str | None:
+    """The policy lies on the default branch, so its last-resort name for that branch can only come from the disk."""
+    with suppress(Unverified):
+        if repository.worktree.is_file(POLICY_FILE):
+            policy = repository.worktree.facts(read_document, POLICY_FILE, "toml").value
+            return string(policy, "workspace", "default-branch")
+    return None
+
+
+def _policy(request: Request, references: References, alone: bool) -> Policy:
+    repository, trusted = references.repository, references.trusted
+    if request.policy is not None:
+        return policy_from(request.start / request.policy, str(request.policy))
+    if trusted.commit is None:
+        return policy_in(repository.worktree, "local")
+    if trusted.hidden:
+        doubt = f"the trusted policy is out of sight: {trusted.hidden}"
+        return policy_in(repository.snapshot(trusted.commit), "local")._replace(doubt=doubt)
+    with suppress(Unverified):
+        # Repositories inside this one are not part of its change, so their edits could ride along unseen.
+        proposing = request.mode is Mode.CHECK and alone
+        if proposing and only_proposes_policy(repository.snapshot(references.fork), repository.worktree):
+            proposed = policy_in(repository.worktree, trusted.trust)
+            return proposed._replace(source=proposed.source._replace(origin=f"{proposed.source.origin} (proposed)"))
+    return policy_in(repository.snapshot(trusted.commit), trusted.trust)

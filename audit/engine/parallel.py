@@ -1,0 +1,47 @@
+"""Waiting for several things at once: git processes, remotes and registries."""
+
+import threading
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
+from typing import TypeVar
+
+from audit.engine.request import Request
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+DEFAULT_JOBS = 16
+
+
+def each(work: Callable[[Item], T], items: Sequence[Item], request: Request, stage: str) -> list[T]:
+    """The results in the order of the items. If some fail, the error of the first of them is raised."""
+    pending = list(reversed(range(len(items))))
+    finished: SimpleQueue[int] = SimpleQueue()
+    results: dict[int, T] = {}
+    errors: dict[int, Exception] = {}
+
+    def serve() -> None:
+        while True:
+            try:
+                position = pending.pop()
+            except IndexError:
+                return
+            try:
+                results[position] = work(items[position])
+            except Exception as error:
+                errors[position] = error
+            finished.put(position)
+
+    with request.progress(stage, len(items)) as advance:
+        try:
+            # Daemon threads, because an executor would make Ctrl-C wait for every slow server.
+            for _ in range(min(len(items), request.jobs or DEFAULT_JOBS)):
+                threading.Thread(target=serve, daemon=True).start()
+            for _ in items:
+                finished.get()
+                advance()
+        finally:
+            pending.clear()
+    if errors:
+        raise errors[min(errors)]
+    return [results[position] for position in range(len(items))]

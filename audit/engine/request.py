@@ -1,0 +1,38 @@
+"""What a caller asks for."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from audit.model import Mode, Scope
+
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+"""Opens a stage with a name and a number of steps, and gives the function to call after each step."""
+
+
+@contextmanager
+def silently(stage: str, steps: int) -> Iterator[Callable[[], None]]:
+    yield lambda: None
+
+
+class Request(NamedTuple):
+    """The fields mirror the flags of `check` and `release`. Paths and package folders are relative to `start`."""
+
+    start: Path
+    mode: Mode = Mode.CHECK
+    root: Path | None = None
+    policy: Path | None = None
+    packages: tuple[str, ...] = ()
+    all: bool = False
+    changed: bool = False
+    pending: bool = False
+    base: str | None = None
+    since_release: bool = False
+    at: str | None = None
+    as_of: date | None = None
+    scope: Scope = Scope()
+    jobs: int | None = None
+    cache: bool = True
+    progress: Progress = silently

@@ -1,0 +1,107 @@
+"""Which packages a call means."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from audit import paths
+from audit.engine.request import Request
+from audit.git.process import decode
+from audit.model import Refused, Skipped, Unverified
+from audit.spelling import did_you_mean
+from audit.views import PackageView, RepositoryView, WorkspaceView
+from audit.views.touch import is_affected
+from audit.workspace.ecosystems import ECOSYSTEMS, MANIFEST_NAMES
+from audit.workspace.tags import short_name
+
+
+def require_packages(root: Path, workspace: WorkspaceView) -> None:
+    if not any(repository.packages for repository in workspace.repositories):
+        left = sum(len(repository.decisions) for repository in workspace.repositories)
+        hint = "`package-audit list` says why each manifest was left out" if left else "Name the workspace with --root"
+        raise Refused(f"No package in {root}: looked for {', '.join(MANIFEST_NAMES)}. {hint}.")
+
+
+def everything(workspace: WorkspaceView) -> list[PackageView]:
+    """All packages, and the root of each repository that has files of no package."""
+    views = []
+    for repository in workspace.repositories:
+        root = repository.root
+        views += [root] * (root.is_root and bool(root.files)) + repository.packages
+    return views
+
+
+def select(request: Request, root: Path, workspace: WorkspaceView) -> list[PackageView]:
+    """The packages that `check` audits."""
+    if request.packages:
+        chosen = [view for word in request.packages for view in find(word, request.start, root, workspace)]
+    else:
+        here = _relative(request.start, root)
+        chosen = _around(here, workspace) if here and not (request.all or request.changed) else []
+    chosen = list(dict.fromkeys(chosen)) or everything(workspace)
+    return [view for view in chosen if _changed(view)] if request.changed else chosen
+
+
+def find(word: str, start: Path, root: Path, workspace: WorkspaceView) -> list[PackageView]:
+    """The packages that a name, a short name or a folder stands for."""
+    named = [package for ecosystem in ECOSYSTEMS for package in workspace.named(ecosystem, word)]
+    if named:
+        return named
+    places = [_relative(place, root) for place in (start / word, root / word) if os.path.exists(place)]
+    for place in [*places, paths.join("", word)]:
+        if place is None:
+            continue
+        exact = [package for package in workspace.packages if package.identity.path == (place or ".")]
+        below = [package for package in workspace.packages if paths.within(package.identity.path, place)]
+        if found := exact or below or (_around(place, workspace) if place in places else []):
+            return found
+    short = [
+        package
+        for package in workspace.packages
+        if word.lower() in (short_name(package.name).lower(), paths.basename(package.identity.path).lower())
+    ]
+    if len(short) > 1:
+        raise Refused(f"{word} could mean {' or '.join(package.name for package in short[:5])}. Give the full name.")
+    if not short:
+        raise Refused(_unknown(word, places, workspace))
+    return short
+
+
+def _unknown(word: str, places: list[str | None], workspace: WorkspaceView) -> str:
+    for repository in workspace.repositories:
+        for manifest, _, reason in repository.decisions:
+            if manifest.name == word or paths.join(repository.prefix, manifest.folder) in places:
+                return f"{word} is not audited as a package ({reason}). The policy's workspace.include can add it."
+    if None in places:
+        return f"{word} lies outside the workspace. Run from inside it, or name its workspace with --root."
+    hint = did_you_mean(word, (package.name for package in workspace.packages), "`package-audit list` shows them.")
+    return f"There is no package {word}.{hint}"
+
+
+def _relative(place: Path, root: Path) -> str | None:
+    real = Path(os.path.realpath(place))
+    if not real.is_relative_to(root):
+        return None
+    return paths.join("", decode(os.fsencode(real.relative_to(root).as_posix())))
+
+
+def _around(place: str, workspace: WorkspaceView) -> list[PackageView]:
+    repository = max(
+        (repository for repository in workspace.repositories if paths.within(place, repository.prefix)),
+        key=lambda repository: len(repository.prefix),
+    )
+    owner = repository.owner("" if place == repository.prefix else paths.relative(place, repository.prefix))
+    if owner is None or owner.is_root:
+        return _below(place, repository)
+    return [package for package in repository.packages if package.folder == owner.folder]
+
+
+def _below(place: str, repository: RepositoryView) -> list[PackageView]:
+    return [package for package in repository.packages if paths.within(package.identity.path, place)]
+
+
+def _changed(package: PackageView) -> bool:
+    """Whether its files, or settings that it inherits, changed. What cannot be told counts as changed."""
+    with suppress(Skipped, Unverified):
+        return is_affected(package)
+    return True

@@ -1,0 +1,50 @@
+"""A valid policy, on top of its presets."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from audit import paths
+from audit.model import Package, PolicyOrigin
+from audit.readers.values import items, string, strings, table
+
+
+class Policy(NamedTuple):
+    data: Mapping[str, Any]
+    source: PolicyOrigin
+    doubt: str | None = None
+    """Why this may not be the policy that counts. Nothing passes under a policy in doubt."""
+
+    def section(self, *keys: str) -> dict[str, Any]:
+        return table(self.data, *keys)
+
+    def entries(self, name: str) -> list[dict[str, Any]]:
+        """An array of tables, such as `overrides`."""
+        return items(self.data, name)
+
+    def workspace_text(self, key: str) -> str | None:
+        return string(self.data, "workspace", key)
+
+    def workspace_list(self, key: str) -> tuple[str, ...]:
+        return tuple(strings(self.data, "workspace", key))
+
+    def settings(self, package: Package) -> dict[str, dict[str, Any]]:
+        """What is set for each invariant in one package. A later override wins over an earlier one."""
+        settings = self.section("invariants")
+        for override in self.entries("overrides"):
+            if selects(override["packages"], package):
+                settings = merged(settings, table(override, "invariants"))
+        return settings
+
+
+def selects(globs: list[str], package: Package) -> bool:
+    """Whether one of the policy's globs means a package, by its name or by its path."""
+    return "*" in globs or paths.matches(package.name, globs) or paths.covered(package.path, globs)
+
+
+def merged(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Any other value is replaced."""
+    result = dict(weaker)
+    for key, value in stronger.items():
+        both_tables = isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value) if both_tables else value
+    return result

@@ -1,0 +1,18 @@
+"""One module per output format, each with a `render` that is a function of the report alone."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from audit.model import Report
+
+FORMATS = {"text": "audit.reports.text", "json": "audit.reports.json_report"}
+
+
+class Style(NamedTuple):
+    verbose: bool = False
+    colour: bool = False
+
+
+def render(report: Report, name: str, style: Style) -> str:
+    text: str = import_module(FORMATS[name]).render(report, style)
+    return text

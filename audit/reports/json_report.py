@@ -1,0 +1,65 @@
+"""The JSON report. `report.schema.json` describes it; fields may be added, and never changed."""
+
+import json
+import re
+from typing import Any
+
+from audit.model import Finding, PackageReport, Report, Result
+from audit.reports import Style
+from audit.reports.wording import escaped
+
+SCHEMA_VERSION = 1
+
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+_HIDDEN = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#\\[)")
+
+
+def render(report: Report, style: Style) -> str:
+    return dump(
+        {
+            "schema": SCHEMA_VERSION,
+            "tool": report.tool,
+            "mode": report.mode,
+            "as_of": report.as_of.isoformat(),
+            "verdict": report.verdict,
+            "reviewers": report.reviewers,
+            "notes": report.notes,
+            "scope": report.scope._asdict(),
+            "policy": report.policy._asdict(),
+            "packages": [_package(row) for row in report.packages],
+        }
+    )
+
+
+def dump(value: dict[str, Any]) -> str:
+    """JSON with one line per top-level field and per item of a list, which is quick to write and easy to diff."""
+
+    def field(item: Any) -> str:
+        if isinstance(item, list) and item:
+            return "[\n  " + ",\n  ".join(json.dumps(row, ensure_ascii=False) for row in item) + "\n ]"
+        return json.dumps(item, ensure_ascii=False)
+
+    text = "{\n" + ",\n".join(f' "{key}": {field(item)}' for key, item in value.items()) + "\n}\n"
+    text = _HIDDEN.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return _NOT_UTF8.sub(lambda match: f"\\{escaped(match)}", text)
+
+
+def _package(row: PackageReport) -> dict[str, Any]:
+    return row.package._asdict() | {
+        "commit": row.commit,
+        "base": row.base,
+        "last_release": row.last_release,
+        "candidate": row.candidate,
+        "tag": row.tag,
+        "verdict": row.verdict,
+        "results": [_result(result) for result in row.results],
+    }
+
+
+def _result(result: Result) -> dict[str, Any]:
+    return result._asdict() | {"findings": [_finding(finding) for finding in result.findings]}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    fields = ("level", "subject", "message", "path", "line", "fix", "fingerprint", "owners")
+    return {name: getattr(finding, name) for name in fields}

@@ -1,0 +1,90 @@
+"""A report regrouped for people: by invariant, and with a finding that packages inherit shown once."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from audit.model import Finding, Level, Mode, Package, Report, Status, Verdict
+from audit.reports.wording import counted
+
+_RELEASE_WORDS = {Verdict.PASS: "READY", Verdict.FAIL: "BLOCKED", Verdict.INCOMPLETE: "INCOMPLETE"}
+
+
+class Entry(NamedTuple):
+    finding: Finding
+    packages: list[Package]
+
+    @property
+    def holder(self) -> str:
+        return name_of(self.packages[0]) if len(self.packages) == 1 else counted(len(self.packages), "package")
+
+
+class Gap(NamedTuple):
+    """An invariant that could not be checked, with its most common cause."""
+
+    invariant: str
+    reason: str
+    packages: int
+    blocks: bool
+
+
+def name_of(package: Package) -> str:
+    return "(root)" if package.name == "." else package.name
+
+
+def verdict_word(mode: Mode, verdict: Verdict) -> str:
+    return _RELEASE_WORDS[verdict] if mode is Mode.RELEASE else verdict.upper()
+
+
+def extent(report: Report) -> str:
+    """How many packages the verdict is about."""
+    packages = [row for row in report.packages if row.package.kind == "package"]
+    matching = sum(row.verdict is report.verdict for row in packages)
+    root = any(row.verdict is report.verdict for row in report.packages if row.package.kind == "root")
+    if not packages and not root:
+        return "nothing to release" if report.mode is Mode.RELEASE else "no package changed"
+    if report.verdict is Verdict.PASS:
+        return counted(len(packages), "package") if packages else "the root"
+    if not matching:
+        return f"the root, and none of {counted(len(packages), 'package')}" if packages else "the root"
+    return f"{matching:,} of {counted(len(packages), 'package')}{' and the root' if root else ''}"
+
+
+def entries(report: Report, level: Level) -> dict[str, list[Entry]]:
+    """The findings of one level, by invariant."""
+    grouped: dict[str, dict[tuple[object, ...], Entry]] = {}
+    for row in report.packages:
+        for result in row.results:
+            group = grouped.setdefault(result.invariant, {})
+            for finding in result.findings:
+                if finding.level is level:
+                    key = (finding.fingerprint, finding.path, finding.line)
+                    holders = group.setdefault(key, Entry(finding, [])).packages
+                    if row.package not in holders[-1:]:
+                        holders.append(row.package)
+    return {invariant: list(group.values()) for invariant, group in grouped.items() if group}
+
+
+def tally(found: list[Entry]) -> str:
+    packages = {package for entry in found for package in entry.packages}
+    return f"{len(found):,} in {name_of(*packages) if len(packages) == 1 else counted(len(packages), 'package')}"
+
+
+def gaps(report: Report) -> list[Gap]:
+    """What is unverified, and what was skipped everywhere for want of something that the user can supply."""
+    unverified: dict[str, Counter[str]] = {}
+    skipped: dict[str, Counter[str]] = {}
+    blocking, ran = set(), set()
+    for result in (result for row in report.packages for result in row.results):
+        if result.status is not Status.SKIPPED:
+            ran.add(result.invariant)
+        if result.reason and result.status is not Status.SKIPPED:
+            unverified.setdefault(result.invariant, Counter())[result.reason] += 1
+            blocking |= {result.invariant} if result.level is Level.ERROR else set()
+        # A reason names its cure after a semicolon.
+        elif result.reason and "; " in result.reason:
+            skipped.setdefault(result.invariant, Counter())[result.reason] += 1
+    found = unverified | {name: reasons for name, reasons in skipped.items() if name not in ran}
+    listed = [
+        Gap(name, reasons.most_common(1)[0][0], reasons.total(), name in blocking) for name, reasons in found.items()
+    ]
+    return sorted(listed, key=lambda gap: not gap.blocks)

@@ -1,0 +1,166 @@
+"""The text report: one screen for a workspace, and every result for one package or with `--verbose`."""
+
+import textwrap
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
+from audit.reports import Style, summary
+from audit.reports.summary import Entry
+from audit.reports.wording import counted, indented, place, printable
+
+SCREEN_LINES = 24
+WIDTH = 120
+
+_COLOURS = {"fail": "1;31", "incomplete": "1;33", "unverified": "33", "review": "35", "warn": "33", "pass": "32"}
+_COUNTED_LEVELS = {
+    Level.REVIEW: "To review",
+    Level.WARNING: "Warnings",
+    Level.DEBT: "Debt, not blocking",
+    Level.WAIVED: "Waived",
+}
+_LABEL = 21
+
+
+def render(report: Report, style: Style) -> str:
+    word = _paint(style, summary.verdict_word(report.mode, report.verdict), _COLOURS[report.verdict])
+    trust = " · local trust" if report.policy.trust == "local" and not report.policy.origin.startswith("--") else ""
+    lines = [f"{word}  {summary.extent(report)} · policy {printable(report.policy.origin)}{trust}"]
+    if style.verbose or len(report.packages) == 1:
+        lines += [line for row in report.packages for line in ("", *_package(report, row, style))]
+        lines += _paragraph([*_notes(report), *_next_step(report, full=True)])
+    else:
+        footer = _paragraph([*_counts(report), *_gaps(report), *_notes(report), *_next_step(report, full=False)])
+        lines += [*_overview(report, style, SCREEN_LINES - 1 - len(footer)), *footer]
+    return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def _paint(style: Style, text: str, colour: str) -> str:
+    return f"\x1b[{colour}m{text}\x1b[0m" if style.colour else text
+
+
+def _paragraph(lines: list[str]) -> list[str]:
+    return ["", *lines] if lines else []
+
+
+def _labelled(label: str, text: str, most: int = 99) -> list[str]:
+    lines = textwrap.wrap(printable(text), WIDTH - _LABEL, max_lines=most, break_on_hyphens=False, placeholder=" …")
+    return [
+        indented(line, _LABEL) if row or not label else label.ljust(_LABEL) + line for row, line in enumerate(lines)
+    ]
+
+
+def _overview(report: Report, style: Style, room: int) -> list[str]:
+    """What blocks, with as many examples as the room allows. Where nothing does, what deserves a look."""
+    groups = summary.entries(report, Level.ERROR) or summary.entries(report, Level.REVIEW)
+    for examples in range(8, 0, -1):
+        lines = [line for name, found in groups.items() for line in _group(name, found, examples, style)]
+        if len(lines) <= room:
+            return lines
+    lines = [line for name, found in groups.items() for line in _group(name, found, 1, style)[1:3]]
+    if len(lines) < room:
+        return _paragraph(lines)
+    return _paragraph(_labelled("Blocking", " · ".join(f"{name} {len(found):,}" for name, found in groups.items())))
+
+
+def _group(name: str, found: list[Entry], examples: int, style: Style) -> list[str]:
+    # One example from each package says more than several from the first.
+    firsts = list({entry.holder: entry for entry in reversed(found)}.values())[::-1]
+    shown = (firsts + [entry for entry in found[: 2 * examples] if entry not in firsts])[:examples]
+    rows = [(printable(entry.holder), printable(place(entry.finding)), entry.finding.message) for entry in shown]
+    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
+    heading = _paint(style, name, "1") + (f"  {summary.tally(found)}" if len(found) > len(shown) else "")
+    lines = [f"{holder:{widths[0]}}  {where:{widths[1]}}  {printable(message)}" for holder, where, message in rows]
+    if max(map(len, lines)) + 2 > WIDTH:
+        # The path tells the package, and the message matters more than the columns.
+        lines = [f"{where or holder}  {printable(message)}" for holder, where, message in rows]
+    fixes = list(dict.fromkeys(entry.finding.fix for entry in shown))[:2]
+    return ["", heading, *(indented(line, 2) for line in lines), *(_fix(style, fix, 2) for fix in fixes)]
+
+
+def _fix(style: Style, fix: str, depth: int) -> str:
+    return _paint(style, indented(printable(fix), depth), "2")
+
+
+def _counts(report: Report) -> Iterator[str]:
+    for level, label in _COUNTED_LEVELS.items():
+        groups = summary.entries(report, level)
+        yield from _labelled(label, " · ".join(f"{name} {summary.tally(found)}" for name, found in groups.items()), 2)
+
+
+def _gaps(report: Report) -> Iterator[str]:
+    by_reason: dict[str, list[summary.Gap]] = {}
+    for gap in summary.gaps(report):
+        by_reason.setdefault(gap.reason, []).append(gap)
+    shown = list(by_reason.items())[:3]
+    for position, (reason, gaps) in enumerate(shown):
+        count = max(gap.packages for gap in gaps)
+        extent = f" in {counted(count, 'package')}" if count < len(report.packages) - 1 else ""
+        yield from _labelled(
+            "" if position else "Not checked", f"{', '.join(gap.invariant for gap in gaps)}{extent}: {reason}", 3
+        )
+    if rest := [gap.invariant for gaps in list(by_reason.values())[3:] for gap in gaps]:
+        yield from _labelled("", f"also {', '.join(rest)}", 1)
+
+
+def _notes(report: Report) -> Iterator[str]:
+    if report.reviewers:
+        yield from _labelled("Reviewers", ", ".join(report.reviewers))
+    for position, note in enumerate(report.notes):
+        yield indented(printable(note), _LABEL) if position else "Note".ljust(_LABEL) + printable(note)
+
+
+def _next_step(report: Report, full: bool) -> list[str]:
+    if report.verdict is Verdict.PASS:
+        untagged = (
+            report.mode is Mode.RELEASE and report.packages and not any("Tagged" in note for note in report.notes)
+        )
+        return _labelled("Next", "the same command with --tag creates the tags") if untagged else []
+    if report.verdict is Verdict.INCOMPLETE:
+        return _labelled("Next", "cure what was not checked, and run again")
+    row = next(row for row in report.packages if row.verdict is Verdict.FAIL)
+    failed = next(result.invariant for result in row.results if result.status is Status.FAIL)
+    details = "" if full else "--verbose shows every finding; "
+    return _labelled("Next", f"{details}`package-audit explain {failed}` says why it matters")
+
+
+def _package(report: Report, row: PackageReport, style: Style) -> Iterator[str]:
+    package = row.package
+    title = " ".join(filter(None, [summary.name_of(package), row.candidate or package.version]))
+    facts = [package.path, package.ecosystem, "private" if package.private and package.ecosystem else None]
+    facts += [
+        f"last release {row.last_release}" if row.last_release else "no release tag" if package.ecosystem else None
+    ]
+    facts += [f"tag {row.tag}" if row.tag else None, f"base {row.base[:7]}" if row.base else None]
+    word = _paint(style, summary.verdict_word(report.mode, row.verdict), _COLOURS[row.verdict])
+    heading = _paint(style, indented(printable(title), 0), "1") + f"  {printable(' · '.join(filter(None, facts)))}"
+    yield f"{heading}  {word}" if len(report.packages) > 1 else heading
+    quiet = [result for result in row.results if result.status in (Status.PASS, Status.SKIPPED) and not result.findings]
+    for result in sorted(row.results, key=lambda result: list(Status).index(result.status)):
+        if result not in quiet:
+            yield from _result(result, style)
+    by_reason: dict[str | None, list[str]] = {None: []}
+    for result in quiet:
+        by_reason.setdefault(result.reason, []).append(result.invariant)
+    for reason, names in by_reason.items():
+        status = Status.SKIPPED if reason else Status.PASS
+        text = f"{', '.join(names)}: {printable(reason)}" if reason else ", ".join(names)
+        for position, line in enumerate(textwrap.wrap(text, WIDTH - 14, break_on_hyphens=False)):
+            yield indented(line, 14) if position else f"  {_status(style, status)}{line}"
+
+
+def _status(style: Style, status: Status) -> str:
+    return _paint(style, f"{status:12}", _COLOURS.get(status, "2"))
+
+
+def _result(result: Result, style: Style) -> Iterator[str]:
+    reason = f": {printable(result.reason)}" if result.reason else ""
+    yield f"  {_status(style, result.status)}{_paint(style, result.invariant, '1')}{reason}"
+    yield from (indented(_finding(finding), 16) for finding in result.findings)
+    fixes = (finding.fix for finding in result.findings if finding.level is not Level.WAIVED)
+    yield from (_fix(style, fix, 16) for fix in dict.fromkeys(fixes))
+
+
+def _finding(finding: Finding) -> str:
+    marks = [finding.level] * (finding.level in (Level.DEBT, Level.WAIVED)) + list(finding.owners)
+    text = "  ".join(filter(None, [place(finding), finding.message, f"({', '.join(marks)})" if marks else ""]))
+    return printable(text)

@@ -1,0 +1,40 @@
+"""Small pieces of text that all formats share."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from audit.model import Finding
+
+# Controls, line and paragraph separators, marks that reorder text, and bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text from a repository, made safe to show on one line of a terminal or a CI log."""
+    return _UNPRINTABLE.sub(escaped, text).replace("##[", "## [")
+
+
+def escaped(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    code -= 0xDC00 if 0xDC80 <= code <= 0xDCFF else 0
+    return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.path and finding.line else finding.path or ""
+
+
+def columns(rows: Iterable[Sequence[str]]) -> list[str]:
+    """Indented lines whose cells line up."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return [indented("  ".join(map(str.ljust, row, widths)).rstrip(), 2) for row in cells]
+
+
+def indented(line: str, depth: int) -> str:
+    # CI runners take a line that starts with two colons for a command, however far it is indented.
+    return " " * depth + (f"\\{line}" if line.lstrip().startswith("::") else line)

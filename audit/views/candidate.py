@@ -1,0 +1,37 @@
+"""The version that a package is about to be released as, and its tag."""
+
+from audit.readers.versions import parse_version
+from audit.views.package import PackageView
+from audit.workspace.tags import short_name
+
+
+def stated_version(package: PackageView) -> str | None:
+    """The manifest's version, or else the one in the top heading of the changelog."""
+    return package.identity.version
+
+
+def is_pending(package: PackageView) -> bool:
+    """Whether a published package states a version that has no tag yet."""
+    version = parse_version(stated_version(package) or "")
+    if package.identity.private or version is None or version.is_development or not any(version.numbers):
+        return False
+    return all(tag.version != version for tag in package.tags)
+
+
+def tag_name(package: PackageView) -> str | None:
+    """In the policy's form, else like the package's last tag, else like those of its siblings."""
+    number, form = package.candidate, package.workspace.policy.workspace_text("tag")
+    if number is None or (version := parse_version(number)) is None:
+        return None
+    if form:
+        return form.format(name=package.name, short=short_name(package.name), path=package.folder, version=number)
+    if package.tags:
+        same = [tag.name for tag in package.tags if tag.version == version]
+        return same[-1] if same else package.tags[-1].renumbered(number)
+    siblings = package.repository.packages
+    for sibling in siblings:
+        if sibling.tags and (model := sibling.tags[-1]).owner:
+            spellings = {sibling.folder: package.folder, sibling.name: package.name}
+            owner = spellings.get(model.owner, short_name(package.name))
+            return owner + model.renumbered(number).removeprefix(model.owner)
+    return f"v{number}" if len(siblings) == 1 else f"{package.name}@{number}"

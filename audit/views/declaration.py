@@ -1,0 +1,61 @@
+"""How an invariant declares itself."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from audit.model import Finding, Level, Mode, Unverified
+from audit.queries import Query
+
+Check = Callable[..., Iterable[Finding | Unverified]]
+Needs = Callable[..., Iterable[Query[Any]]]
+
+_SECTION = re.compile(r"(?m)^\s*(Why|Fix|Subject|Skipped|Options|Blind to):\s")
+
+
+class Invariant(NamedTuple):
+    id: str
+    family: str
+    check: Check
+    level: Level
+    modes: tuple[Mode, ...]
+    options: Any
+    needs: Needs | None
+    root: bool
+
+    @property
+    def page(self) -> dict[str, str]:
+        """The sections of the docstring by their labels, after the "Summary"."""
+        parts = ["Summary", *_SECTION.split(self.check.__doc__ or "")]
+        return {label: " ".join(text.split()) for label, text in zip(parts[::2], parts[1::2], strict=True)}
+
+    def arguments(self, settings: Mapping[str, Any]) -> tuple[Any, ...]:
+        """What follows the package in a call of `check` or `needs`: the options, if it has any."""
+        if self.options is None:
+            return ()
+        given = {
+            key.replace("-", "_"): tuple(value) if isinstance(value, list) else value for key, value in settings.items()
+        }
+        return (self.options(**{name: given[name] for name in self.options._fields if name in given}),)
+
+
+def invariant(
+    *,
+    level: Level,
+    modes: tuple[Mode, ...] = (Mode.CHECK, Mode.RELEASE),
+    options: type[tuple[Any, ...]] | None = None,
+    needs: Needs | None = None,
+    root: bool = False,
+) -> Callable[[Check], Invariant]:
+    """Declare a function of a package, and of its options, as an invariant.
+
+    It yields findings. It raises Skipped or Unverified to stop, and yields an Unverified to go on with the rest.
+    `options` is a named tuple with defaults; `needs` takes the same arguments and gives the queries to answer first;
+    `root` also runs it on the files that belong to no package.
+    """
+
+    def declare(check: Check) -> Invariant:
+        family = check.__module__.split(".")[-2]
+        return Invariant(check.__name__.replace("_", "-"), family, check, level, modes, options, needs, root)
+
+    return declare

@@ -1,0 +1,179 @@
+"""One package at one moment, and the same package at the points that it is compared with."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from audit import paths
+from audit.git import history
+from audit.model import Mode, Package, Unverified
+from audit.readers.documents import Document, Syntax, read_document
+from audit.readers.versions import parse_version
+from audit.views.change import ChangeView
+from audit.views.derived import derived
+from audit.workspace.ecosystems import ECOSYSTEMS, describe
+from audit.workspace.manifest import Manifest
+from audit.workspace.tags import ReleaseTag
+
+if TYPE_CHECKING:
+    from audit.views.repository import RepositoryView
+
+
+class PackageView:
+    """Paths are relative to the repository. Without a manifest, this is the root: the files of no package.
+
+    What needs history raises Skipped outside git, and Unverified where the clone hides it.
+    """
+
+    def __init__(self, repository: "RepositoryView", manifest: Manifest | None) -> None:
+        self.repository, self.manifest = repository, manifest
+        self.workspace, self.tree = repository.workspace, repository.tree
+        self.folder = manifest.folder if manifest else ""
+
+    @cached_property
+    def identity(self) -> Package:
+        path = paths.join(self.repository.prefix, self.folder) or "."
+        if (manifest := self.manifest) is None:
+            return Package("root", path, path, None, None, True)
+        return Package("package", manifest.name or path, path, manifest.ecosystem, manifest.version, manifest.private)
+
+    @property
+    def name(self) -> str:
+        return self.identity.name
+
+    @property
+    def is_root(self) -> bool:
+        return self.manifest is None
+
+    def path(self, relative: str) -> str:
+        return paths.join(self.folder, relative)
+
+    @cached_property
+    def files(self) -> Sequence[str]:
+        """The files that belong to it, sorted."""
+        return self.repository.files_of(self.folder)
+
+    def document(self, path: str, syntax: Syntax) -> Document:
+        """A parsed settings file anywhere in the repository. Raises Malformed."""
+        return self.tree.facts(read_document, path, syntax)
+
+    def line(self, path: str, syntax: Syntax, *keys: str | int) -> int | None:
+        """The line of a key in a settings file, or of the table that lacks it."""
+        from audit.readers.lines import nearest_line, read_lines
+
+        return nearest_line(self.tree.facts(read_lines, path, syntax), keys)
+
+    @property
+    def candidate(self) -> str | None:
+        """The version that is about to be released."""
+        return self.workspace.candidates.get(self)
+
+    @cached_property
+    def tags(self) -> list[ReleaseTag]:
+        """Its release tags from the lowest version to the highest: the remote's, if that was asked."""
+        index = self.repository.releases.published
+        return index.current(self.manifest, self._other_names()) if self.manifest else index.shared
+
+    def _other_names(self) -> Iterator[str]:
+        return (package.name for package in self.repository.present.packages)
+
+    @property
+    @derived
+    def last_release(self) -> ReleaseTag | None:
+        """None also where the package did not exist yet at that tag."""
+        self.repository.require_git()
+        tag = self.repository.releases.last(self.tags, parse_version(self.candidate or ""))
+        return tag if tag and self.at(tag.commit) else None
+
+    @property
+    def released(self) -> "PackageView | None":
+        return self.at(self.last_release.commit) if self.last_release else None
+
+    @property
+    @derived
+    def base_repository(self) -> "RepositoryView":
+        """The whole repository at the package's base. It is empty before a first commit or a first release."""
+        self.repository.require_git()
+        if self.repository is not self.repository.present:
+            return self.repository
+        if self.workspace.since_release and self.last_release:
+            return self.repository.at(self.last_release.commit)
+        releasing = self.workspace.mode is Mode.RELEASE
+        return self.repository.at(None if releasing else self.repository.references.base)
+
+    @property
+    def base(self) -> "PackageView | None":
+        """None for a package that is new since the base."""
+        return self.within(self.base_repository)
+
+    @property
+    def change(self) -> ChangeView:
+        """What changed in the whole repository since the package's base."""
+        return self.repository.since(self.base_repository)
+
+    def earlier(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, "PackageView"] | Unverified]:
+        """The states whose standards it must keep, each with a name for messages, the oldest first.
+
+        They are the last release and the base. Before a release they include each first-parent commit since the last
+        one that changed a path that `matters`. A state that is out of sight comes as an Unverified.
+        """
+        self.repository.require_git()
+        if self.repository is not self.repository.present:
+            return
+        seen = {self}
+        for points in (self._release_points, self._base_points):
+            try:
+                for label, commit in points(matters):
+                    if (state := self.at(commit)) and state not in seen:
+                        seen.add(state)
+                        yield label, state
+            except Unverified as unknown:
+                yield unknown
+
+    def _release_points(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        tag, head = self.last_release, self.repository.references.head
+        if tag:
+            yield tag.name, tag.commit
+        if self.workspace.mode is Mode.RELEASE and head:
+            steps = history.first_parent_steps(self.repository.references.repository, tag.commit if tag else None, head)
+            yield from ((step.commit[:7], step.commit) for step in reversed(steps) if any(map(matters, step.paths)))
+
+    def _base_points(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        if self.workspace.mode is Mode.CHECK:
+            references = self.repository.references
+            # `--base` may widen what is compared, but the branch point always counts.
+            yield from ((commit[:7], commit) for commit in (references.base, references.fork) if commit)
+
+    def at(self, commit: str) -> "PackageView | None":
+        return self.within(self.repository.at(commit))
+
+    @derived
+    def within(self, other: "RepositoryView") -> "PackageView | None":
+        """The same package at another moment: by name, then by path, then by where its files came from."""
+        if other is self.repository:
+            return self
+        if (manifest := self.manifest) is None:
+            return other.view_of(None)
+        canonical = ECOSYSTEMS[manifest.ecosystem].canonical
+        name = canonical(manifest.name or "")
+        # Most packages stay where they are, and that can be seen without listing the whole commit.
+        here = describe(other.tree, manifest.ecosystem, self.folder)
+        if here and canonical(here.name or "") == name:
+            return other.view_of(here)
+        kin = [(found, package) for package in other.packages if (found := package.manifest)]
+        kin = [(found, package) for found, package in kin if found.ecosystem == manifest.ecosystem]
+        by_name = next((package for found, package in kin if name and canonical(found.name or "") == name), None)
+        if by_name or here:
+            return by_name or other.view_of(here)
+        return self._by_files(other, [package for _, package in kin])
+
+    def _by_files(self, other: "RepositoryView", kin: list["PackageView"]) -> "PackageView | None":
+        staying = {word for package in self.repository.packages for word in (package.name, package.identity.path)}
+        gone = [package for package in kin if not {package.name, package.identity.path} & staying]
+        if not gone:
+            return None
+        renamed = self.repository.since(other).renamed
+        origins = Counter(other.owner(renamed[path]) for path in self.files if path in renamed)
+        best = max(gone, key=lambda package: origins[package])
+        return best if origins[best] * 2 >= min(len(best.files), len(self.files)) else None

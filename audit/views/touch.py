@@ -1,0 +1,45 @@
+"""Whether a change bears on a package."""
+
+from audit import paths
+from audit.policy.trust import is_document
+from audit.views.change import ChangeView
+from audit.views.derived import derived
+from audit.views.package import PackageView
+from audit.views.repository import RepositoryView
+
+
+def changed_files(package: PackageView) -> list[str]:
+    """Its own files that were added, edited or removed since the base."""
+    return _by_folder(package.repository, package.change).get(package.folder, [])
+
+
+def is_affected(package: PackageView) -> bool:
+    """Whether its files changed, or something that it ships, or settings that it may inherit."""
+    if changed_files(package):
+        return True
+    around = set(paths.upwards(package.folder))
+    outside = [
+        glob for glob in (package.manifest.ships if package.manifest else ()) if not paths.within(glob, package.folder)
+    ]
+    return bool(around & _settings_folders(package.change)) or any(
+        paths.covered(path, outside) for path in (package.change.paths if outside else ())
+    )
+
+
+@derived
+def _by_folder(repository: RepositoryView, change: ChangeView) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for path in change.paths:
+        if owner := repository.owner(path):
+            groups.setdefault(owner.folder, []).append(path)
+    return groups
+
+
+@derived
+def _settings_folders(change: ChangeView) -> set[str]:
+    """The folders in which a changed file may be a setting for all below. CI and scripts speak for the root."""
+    return {
+        "" if path.startswith((".github/", ".ci/", ".gitlab/", "scripts/", "bin/")) else paths.parent(path)
+        for path in change.paths
+        if not is_document(path)
+    }

@@ -1,0 +1,57 @@
+"""The whole workspace, and what the run was asked to do."""
+
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from audit.model import Mode, Scope, Unverified
+from audit.policy.settings import Policy
+from audit.queries import Absent, Found, Query, Unreachable
+from audit.workspace.ecosystems import ECOSYSTEMS
+
+if TYPE_CHECKING:
+    from audit.views.package import PackageView
+    from audit.views.repository import RepositoryView
+
+T = TypeVar("T")
+
+
+class WorkspaceView:
+    """The engine fills in `repositories`, `candidates` and `answers` before any invariant runs."""
+
+    def __init__(self, policy: Policy, mode: Mode, as_of: date, scope: Scope, since_release: bool = False) -> None:
+        self.policy, self.mode, self.as_of, self.scope = policy, mode, as_of, scope
+        self.since_release = since_release or mode is Mode.RELEASE
+        self.repositories: list[RepositoryView] = []
+        self.candidates: dict[PackageView, str | None] = {}
+        """The packages that are released together, each with its version."""
+        self.answers: dict[Query[Any], Found[Any] | Absent | Unreachable] = {}
+
+    def replace(self, old: "RepositoryView", new: "RepositoryView") -> None:
+        self.repositories[self.repositories.index(old)] = new
+        for name in ("packages", "_by_name"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def packages(self) -> list["PackageView"]:
+        return [package for repository in self.repositories for package in repository.packages]
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], list["PackageView"]]:
+        named: dict[tuple[str, str], list[PackageView]] = {}
+        for package in self.packages:
+            if (manifest := package.manifest) and manifest.name:
+                key = manifest.ecosystem, ECOSYSTEMS[manifest.ecosystem].canonical(manifest.name)
+                named.setdefault(key, []).append(package)
+        return named
+
+    def named(self, ecosystem: str, name: str) -> list["PackageView"]:
+        """The packages of this name in any repository, however it is spelled."""
+        return self._by_name.get((ecosystem, ECOSYSTEMS[ecosystem].canonical(name)), [])
+
+    def answer(self, query: Query[T]) -> Found[T] | Absent:
+        """The answer to a query that the invariant's `needs` gave. An outage raises Unverified."""
+        answer = self.answers.get(query, Unreachable(f"the {query.service} service was not asked"))
+        if isinstance(answer, Unreachable):
+            raise Unverified(answer.cause)
+        return answer

@@ -1,0 +1,1 @@
+"""Finds the repositories of a workspace, their packages, and the commits that those are compared with."""

@@ -1,0 +1,29 @@
+"""What the name of a folder says about the files in it."""
+
+import re
+from functools import cache
+
+_KINDS = {
+    "vendored": r"node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|3rd[-_]?party|"
+    r"site-packages|\.?venv|\.yarn|\.tox|\.nox",
+    "fixture": r"_*(?:[a-z0-9]+[-_.])?fixtures?_*|test[-_]?(?:data|resources|files|projects?|apps?|cases)|"
+    r"__(?:snapshots|testfixtures|mocks)__|cassettes",
+    "test": r"_*tests?_*|specs?|e2e|(?:e2e|integration|smoke|functional|acceptance)[-_]?tests?|integration_testing",
+    "template": r"_*templates?_*|skeletons?|boilerplates?|starters?|stubs|blueprints|scaffolds?|.*\{\{.*",
+    "example": r"_*examples?_*|samples?|demos?|playgrounds?|sandbox(?:es)?|recipes|tutorials?",
+    "benchmark": r"bench|benches|benchmarks?|perf",
+    "documentation": r"docs?|documentation|website|site|www",
+    "tooling": r"scripts?|vendor-bin|\..+|_.+",
+    "build output": r"dist|build|out|target",
+}
+_PATTERNS = [(kind, re.compile(pattern, re.IGNORECASE)) for kind, pattern in _KINDS.items()]
+
+
+@cache
+def kind_of(name: str) -> str | None:
+    """The kind of side matter that a folder of this name holds, or None for an ordinary name."""
+    return next((kind for kind, pattern in _PATTERNS if pattern.fullmatch(name)), None)
+
+
+def kinds_along(folder: str) -> list[str | None]:
+    return [kind_of(name) for name in folder.split("/")] if folder else []

@@ -1,0 +1,73 @@
+"""Where the workspace starts, and which repositories it is made of."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from audit.git.process import Git, decode
+from audit.git.repository import locate
+from audit.model import Refused
+from audit.paths import POLICY_FILE
+from audit.workspace.folders import kind_of, kinds_along
+
+
+def find_root(start: Path, given: Path | None = None) -> Path:
+    chosen = given or (Path(named) if (named := os.environ.get("MONOREPO_ROOT")) else None)
+    if chosen is not None:
+        if not os.path.isdir(start / chosen):
+            raise Refused(f"The workspace root {chosen} is not a folder. Check --root and MONOREPO_ROOT.")
+        return (start / chosen).resolve()
+    location = locate(Git(start))
+    if location is None:
+        return start.resolve()
+    top = location.top.resolve()
+    # A linked worktree often lies inside the checkout that it belongs to, whose policy is not a parent's.
+    return top.parent if os.path.isfile(top.parent / POLICY_FILE) and not _is_linked_worktree(top) else top
+
+
+def child_repositories(root: Path, seen_by_git: list[str]) -> list[str]:
+    """The repositories inside the root: those that git reports, and those that an ignore file hides from it."""
+    found = {*seen_by_git, *_near_the_top(root, "", 2)}
+    return sorted(
+        path
+        for path in found
+        if not any(kinds_along(path)[:-1])
+        and kind_of(path.rpartition("/")[2]) not in ("vendored", "fixture", "tooling", "build output")
+        and os.path.exists(folder := on_disk(root, path) / ".git")
+        and not (_is_linked_worktree(folder.parent) and _shares_repository(root, folder.parent))
+    )
+
+
+def on_disk(root: Path, path: str) -> Path:
+    return root / os.fsdecode(path.encode("utf-8", "surrogateescape"))
+
+
+def _near_the_top(root: Path, folder: str, depth: int) -> Iterator[str]:
+    try:
+        with os.scandir(on_disk(root, folder)) as entries:
+            children = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return
+    for child in children:
+        name = decode(os.fsencode(child.name))
+        if os.path.exists(os.path.join(child.path, ".git")):
+            yield folder + name
+        elif depth > 1 and kind_of(name) is None:
+            yield from _near_the_top(root, f"{folder}{name}/", depth - 1)
+
+
+def _git_folder(folder: Path) -> Path:
+    marker = folder / ".git"
+    try:
+        return (folder / os.fsdecode(marker.read_bytes().removeprefix(b"gitdir:").strip())).resolve()
+    except (OSError, ValueError):
+        return marker
+
+
+def _is_linked_worktree(folder: Path) -> bool:
+    return os.path.exists(_git_folder(folder) / "commondir")
+
+
+def _shares_repository(root: Path, worktree: Path) -> bool:
+    """Whether a linked worktree is a second checkout of a repository that lies in the workspace already."""
+    return _git_folder(worktree).is_relative_to(root)

@@ -1,0 +1,98 @@
+"""The last release: the highest release tag that the commit under audit descends from."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from audit.git import history
+from audit.git.repository import Ref
+from audit.model import Unverified
+from audit.readers.versions import Version
+from audit.workspace.references import References
+from audit.workspace.tags import ReleaseTag, TagIndex
+
+
+class Releases:
+    def __init__(self, references: References, form: str | None) -> None:
+        self._references, self._repository, self._form = references, references.repository, form
+        self._contained: dict[str, bool] = {}
+
+    @cached_property
+    def local_tags(self) -> Mapping[str, Ref]:
+        return self._repository.refs_under("refs/tags/")
+
+    @cached_property
+    def local(self) -> TagIndex:
+        return TagIndex(self.local_tags, self._form)
+
+    @cached_property
+    def published(self) -> TagIndex:
+        """The remote's tags once it has been asked, so that a tag made here resets nothing. Else the local ones."""
+        remote = self._references.reached_remote
+        if remote is None:
+            return self.local
+        created = {name: ref.created for name, ref in self.local_tags.items()}
+        return TagIndex({name: Ref(commit, created.get(name, 0)) for name, commit in remote.tags.items()}, self._form)
+
+    def require_history(self) -> None:
+        """Raise Unverified if this clone may hide tags or the commits behind them."""
+        repository = self._repository
+        if repository.shallow:
+            raise Unverified(self._references.unshallow)
+        tagless = repository.config.get(f"remote.{repository.remote}.tagopt") == "--no-tags"
+        if tagless and not self.local_tags and self._references.reached_remote is None:
+            raise Unverified("this clone was made without tags; run `git fetch --tags`")
+
+    def last(self, tags: Sequence[ReleaseTag], below: Version | None = None) -> ReleaseTag | None:
+        """The last release among one package's tags, which come from the lowest version to the highest."""
+        self.require_history()
+        if self._references.head is None:
+            return None
+        for prerelease in (False, True):
+            for tag in reversed(tags):
+                if tag.version.is_prerelease == prerelease and (below is None or tag.version < below):
+                    if tag.commit in self._absent:
+                        raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
+                    if self.precedes(tag.commit):
+                        return tag
+        return None
+
+    def precedes(self, commit: str) -> bool:
+        """Whether HEAD contains a tagged commit, or the point where its branch left the default branch."""
+        if commit not in self._contained:
+            forks = self._forks(commit) if commit in self._beyond_head else {commit}
+            self._contained[commit] = bool(forks) and not forks & self._beyond_head.keys()
+        return self._contained[commit]
+
+    def _forks(self, commit: str) -> set[str]:
+        forks, seen, pending = set(), {commit}, [commit]
+        while pending:
+            if (current := pending.pop()) in self._beyond_default:
+                parents = set(self._beyond_default[current]) - seen
+                seen |= parents
+                pending += parents
+            else:
+                forks.add(current)
+        return forks
+
+    @cached_property
+    def _absent(self) -> set[str]:
+        unknown = {tag.commit for tag in self.published.all} - {ref.commit for ref in self.local_tags.values()}
+        return history.absent(self._repository, unknown)
+
+    @cached_property
+    def _commits(self) -> set[str]:
+        return {tag.commit for tag in (*self.local.all, *self.published.all)} - self._absent
+
+    @cached_property
+    def _beyond_head(self) -> dict[str, list[str]]:
+        return history.outside(self._repository, self._commits, filter(None, [self._references.head]))
+
+    @cached_property
+    def _beyond_default(self) -> dict[str, list[str]]:
+        return history.outside(self._repository, self._commits, filter(None, [self._references.trusted.commit]))
+
+    @cached_property
+    def off_branch(self) -> set[str]:
+        """Tagged commits that are on neither the default branch nor a release branch."""
+        suspects = self._commits & self._beyond_default.keys()
+        return suspects & history.outside(self._repository, suspects, self._references.release_lines.values()).keys()

@@ -1,0 +1,1 @@
+"""The quality bar: what checkers demand, and what silences them."""

@@ -1,0 +1,1 @@
+"""Tags, and what a release needs."""

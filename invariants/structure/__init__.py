@@ -1,0 +1,1 @@
+"""A package's manifest, files and folders."""

@@ -1,0 +1,40 @@
+import os
+import re
+import socket
+
+import pytest
+
+from tests.support.project import Project
+
+_OUTSIDE_SETTINGS = re.compile(r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC)(_.*)?|.*_PROXY")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """A home and a git identity of the test's own, and no way to a host but loopback."""
+    for name in filter(_OUTSIDE_SETTINGS.fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    home = tmp_path / ".home"
+    home.mkdir()
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    monkeypatch.setenv("PACKAGE_AUDIT_DEBUG", "1")
+    resolve, strangers = socket.getaddrinfo, []
+
+    def loopback_only(host, *arguments, **options):
+        if host not in ("127.0.0.1", "localhost", "::1"):
+            strangers.append(host)
+            raise socket.gaierror("tests stay on loopback")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    yield
+    assert not strangers, "give the test a mirror of its own, or --offline"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty repository on the branch main."""
+    return Project(tmp_path / "work").init()

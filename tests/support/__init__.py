@@ -1,0 +1,1 @@
+"""What the tests build their workspaces and servers with."""
