@@ -49,7 +49,7 @@ class Package(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """One fault. An invariant gives the fields up to `context`, and the engine fills in the rest."""
+    """One fault. An invariant gives the fields up to `weight`, and the engine fills in the rest."""
 
     subject: str
     """What a waiver names and the fingerprint is made of, so it holds no line number."""
@@ -63,6 +63,8 @@ class Finding(NamedTuple):
     """The fault lies in the repository itself, as a tag does, so all packages that report it share a fingerprint."""
     context: str = ""
     """Nearby text, which tells the new finding from the old ones with the same fingerprint."""
+    weight: int = 1
+    """How many faults it stands for."""
     level: Level = Level.ERROR
     fingerprint: str = ""
     owners: tuple[str, ...] = ()
