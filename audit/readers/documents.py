@@ -9,7 +9,7 @@ from audit.model import Malformed
 from audit.readers.positions import MOST_LEVELS, Repeat, json_keys, too_deep
 from audit.readers.text import decode_text
 
-Syntax = Literal["json", "json5", "toml", "yaml", "ini"]
+Syntax = Literal["json", "json5", "toml", "yaml", "ini", "neon"]
 
 
 class Document(NamedTuple):
@@ -92,6 +92,13 @@ def _yaml(text: str) -> Document:
     return Document(value, keys.repeats)
 
 
+def _neon(text: str) -> Document:
+    from audit.readers.neon import parse_neon
+
+    value, keys = parse_neon(text)
+    return Document(value, keys.repeats)
+
+
 def _ini(text: str) -> Document:
     import configparser
 
@@ -115,4 +122,5 @@ _PARSERS: dict[Syntax, Callable[[str], Document]] = {
     "toml": _toml,
     "yaml": _yaml,
     "ini": _ini,
+    "neon": _neon,
 }

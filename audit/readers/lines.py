@@ -13,6 +13,10 @@ def read_lines(data: bytes, syntax: Syntax) -> dict[KeyPath, int]:
         from audit.readers.yaml_events import parse_yaml
 
         return parse_yaml(text)[1].lines
+    if syntax == "neon":
+        from audit.readers.neon import parse_neon
+
+        return parse_neon(text)[1].lines
     return {"toml": toml_keys, "ini": ini_keys}.get(syntax, json_keys)(text).lines
 
 
