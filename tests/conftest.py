@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from tests.support.project import Project
+from tests.support.registry import Registry
 
 _OUTSIDE_SETTINGS = re.compile(r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC)(_.*)?|.*_PROXY")
 
@@ -38,3 +39,11 @@ def _isolated(tmp_path, monkeypatch):
 def project(tmp_path):
     """An empty repository on the branch main."""
     return Project(tmp_path / "work").init()
+
+
+@pytest.fixture
+def registry():
+    """An empty registry on loopback for all three ecosystems."""
+    server = Registry()
+    yield server
+    server.close()

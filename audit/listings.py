@@ -1,0 +1,36 @@
+"""What is asked of a package registry and what it answers, in the same terms for every protocol."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+USUAL_REGISTRY = ""
+"""Stands for the registry that the user's own client is set to, or else the public one."""
+
+
+class Lookup(NamedTuple):
+    ecosystem: str
+    name: str
+    registries: tuple[str, ...] = (USUAL_REGISTRY,)
+    """URLs or directories. The first one that holds the name answers."""
+    dates: str | None = None
+    """The registry to ask for dates when that one serves none."""
+    branches: bool = False
+    """Asks for Composer's branches instead of its releases."""
+
+
+class Release(NamedTuple):
+    version: str
+    published: datetime | None = None
+    withdrawn: bool = False
+    commit: str | None = None
+    """What the registry recorded: Composer's `source.reference` or npm's `gitHead`."""
+    aliases: tuple[str, ...] = ()
+    """Other names that select it: npm's dist-tags and Composer's branch aliases."""
+
+
+class Listing(NamedTuple):
+    releases: tuple[Release, ...]
+    upstream: tuple[Release, ...] = ()
+    """The releases that the registry for dates knows, if it was asked."""
+    undated: str | None = None
+    """Why the registry for dates gave none, with a cure."""

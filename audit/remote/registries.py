@@ -1,0 +1,92 @@
+"""Answers lookups from the registries that they name."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote, urlsplit
+
+from audit.listings import Listing, Lookup
+from audit.queries import Absent, Found, Surroundings, Unreachable
+from audit.remote.clients import usual_registries
+from audit.remote.composer import ComposerRegistry
+from audit.remote.directory import Directory
+from audit.remote.npm import NpmRegistry
+from audit.remote.python import PythonRegistry
+from audit.remote.store import Outage, Store
+
+
+class Registry(Protocol):
+    def listing(self, lookup: Lookup) -> Listing | Absent:
+        """Raises Outage."""
+
+
+_PROTOCOLS: dict[str, Callable[[Store, str], Registry]] = {
+    "composer": ComposerRegistry,
+    "python": PythonRegistry,
+    "npm": NpmRegistry,
+}
+
+
+class Service:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._lock = threading.Lock()
+        self._registries: dict[tuple[str, str], Registry] = {}
+        self._connections = ExitStack()
+
+    def answer(self, lookup: Lookup) -> Found[Listing] | Absent | Unreachable:
+        absent = Absent()
+        try:
+            for named in lookup.registries:
+                for url in [named] if named else usual_registries(lookup.ecosystem, lookup.name):
+                    answer = self._registry(lookup.ecosystem, url).listing(lookup)
+                    if isinstance(answer, Listing):
+                        return Found(self._dated(answer, lookup))
+                    absent = answer if answer.detail else absent
+        except Outage as outage:
+            return Unreachable(str(outage))
+        return absent
+
+    def close(self) -> None:
+        self._connections.close()
+
+    def _dated(self, listing: Listing, lookup: Lookup) -> Listing:
+        if not lookup.dates or all(release.published or release.withdrawn for release in listing.releases):
+            return listing
+        try:
+            upstream = self._registry(lookup.ecosystem, lookup.dates).listing(lookup)
+        except Outage as outage:
+            return listing._replace(undated=str(outage))
+        return listing._replace(upstream=upstream.releases) if isinstance(upstream, Listing) else listing
+
+    def _registry(self, ecosystem: str, url: str) -> Registry:
+        with self._lock:
+            if (ecosystem, url) not in self._registries:
+                # Composer takes a URL that names a JSON file as the repository's first document.
+                folder, _, last = url.rpartition("/")
+                place, entry = (folder, last) if ecosystem == "composer" and ".json" in last else (url, "")
+                try:
+                    self._registries[ecosystem, url] = _PROTOCOLS[ecosystem](self._store(ecosystem, place), entry)
+                except ValueError:
+                    raise Outage(f"the URL of the {ecosystem} registry is invalid; correct it") from None
+            return self._registries[ecosystem, url]
+
+    def _store(self, ecosystem: str, url: str) -> Store:
+        parts = urlsplit(url)
+        if parts.scheme == "file" or "://" not in url:
+            folder = Path(unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(url))
+            shown = folder.name if folder.is_absolute() else folder.as_posix()
+            return Directory(self._surroundings.root / folder, f"the {ecosystem} mirror {shown}")
+        if self._surroundings.offline:
+            raise Outage("the registry was not asked because of --offline; run without it, or use a directory mirror")
+        if parts.scheme not in ("http", "https") or not parts.hostname or "$" in parts.hostname:
+            raise ValueError(parts.scheme)
+        from audit.remote.web import Web
+
+        # Some registries carry a token in the path, so only the host is ever shown.
+        web = Web(url, f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}")
+        self._connections.callback(web.close)
+        return web

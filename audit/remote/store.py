@@ -1,0 +1,58 @@
+"""Where a registry keeps its documents, and the reading of them that all protocols share."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, Protocol
+
+from audit.readers.text import decode_text
+
+ANSWER_LIMIT = 200 * 1024 * 1024
+
+
+class Outage(Exception):
+    """No usable answer. The text gives cause and cure, and holds no credential or absolute path."""
+
+
+class Page(NamedTuple):
+    body: bytes
+    media_type: str = ""
+
+
+class Store(Protocol):
+    label: str
+    """Its name in messages."""
+
+    def get(self, reference: str, accept: str = "application/json", files: Sequence[str] = ()) -> Page | None:
+        """The document at a URL relative to the registry, or None where there is none.
+
+        `files` are the names that it may have in a directory.
+        """
+
+
+def oversized(label: str) -> Outage:
+    return Outage(f"{label} gave an answer over the limit of {ANSWER_LIMIT >> 20} MB; use a mirror that holds less")
+
+
+def foreign(store: Store, expected: str) -> Outage:
+    return Outage(f"{store.label} answered with something other than {expected}; check its URL and your login")
+
+
+def parse_object(store: Store, page: Page, expected: str) -> dict[str, Any]:
+    try:
+        value = json.loads(decode_text(page.body))
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise foreign(store, expected)
+    return value
+
+
+def parse_time(text: object) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text) if isinstance(text, str) else None
+        moment = moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    # Servers write the epoch, or an earlier day, for a date that they do not know.
+    return moment if moment and moment.year > 1970 else None

@@ -1,0 +1,144 @@
+"""A registry over HTTP, with timeouts, bounded retries and a quick end for a dead server."""
+
+import math
+import os
+import re
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import unquote, urljoin, urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from audit.remote.store import ANSWER_LIMIT, Outage, Page, oversized
+from audit.version import __version__
+
+_PAUSES = (0.0, 0.2, 0.6)
+_LONGEST_PAUSE = 5
+_MOST_REDIRECTS = 5
+_FAILURES_OF_THE_DEAD = 8
+_TIMEOUTS_PER_ANSWER = 12
+
+
+class _Passing(Outage):
+    """A failure that another attempt may not meet."""
+
+    def __init__(self, cause: str, *, silent: bool = False, pause: float = 0) -> None:
+        super().__init__(cause)
+        self.silent, self.pause = silent, pause
+
+
+class Web:
+    def __init__(self, url: str, label: str) -> None:
+        self._base, self.label = url.rstrip("/") + "/", label
+        self._timeout = _timeout()
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"package-audit/{__version__}"
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(pool_maxsize=64))
+        self._lock = threading.Lock()
+        self._has_answered, self._failures = False, 0
+        self._death: str | None = None
+
+    def close(self) -> None:
+        self._session.close()
+
+    def get(self, reference: str, accept: str = "application/json", files: Sequence[str] = ()) -> Page | None:
+        failure = _Passing("")
+        for pause in _PAUSES:
+            if self._death:
+                raise Outage(self._death)
+            time.sleep(max(pause, failure.pause))
+            try:
+                page = self._attempt(urljoin(self._base, reference), accept)
+            except _Passing as passing:
+                failure = passing
+                continue
+            with self._lock:
+                self._failures = 0
+            return page
+        with self._lock:
+            self._failures += 1
+            if self._failures >= _FAILURES_OF_THE_DEAD or (failure.silent and not self._has_answered):
+                self._death = str(failure)
+        raise failure
+
+    def _attempt(self, url: str, accept: str) -> Page | None:
+        # The text of these errors quotes the URL, and with it any credential.
+        try:
+            return self._follow(url, accept)
+        except requests.exceptions.SSLError:
+            raise Outage(f"{self.label} failed the TLS check; name its authority in REQUESTS_CA_BUNDLE") from None
+        except (requests.Timeout, urllib3.exceptions.TimeoutError):
+            cause = f"{self.label} did not answer in time; try again, or raise PACKAGE_AUDIT_TIMEOUT"
+            raise _Passing(cause, silent=True) from None
+        except ValueError:
+            raise Outage(f"{self.label} is or leads to an invalid URL; correct it") from None
+        except (OSError, urllib3.exceptions.HTTPError):
+            raise _Passing(
+                f"the connection to {self.label} failed; check its URL and the network", silent=True
+            ) from None
+
+    def _follow(self, url: str, accept: str) -> Page | None:
+        for _ in range(_MOST_REDIRECTS):
+            with self._session.get(
+                url, headers={"Accept": accept}, timeout=self._timeout, stream=True, allow_redirects=False
+            ) as response:
+                self._has_answered = True
+                if not response.is_redirect:
+                    return self._page(response)
+                target = urljoin(url, response.headers["Location"])
+            if not self._is_same_document(url, target):
+                raise Outage(
+                    f"{self.label} redirects to another index or a login page; "
+                    "turn its fallback off, log in, or use the URL that it moved to"
+                )
+            url = target
+        raise Outage(f"{self.label} redirects in a circle; check its URL")
+
+    def _is_same_document(self, url: str, target: str) -> bool:
+        old, new, home = urlsplit(url), urlsplit(target), urlsplit(self._base).path
+        same_server = (old.hostname, old.port) == (new.hostname, new.port) and new.scheme in (old.scheme, "https")
+        same_index = new.path.startswith(home) or not old.path.startswith(home)
+        return same_server and same_index and _leaf(old.path) == _leaf(new.path)
+
+    def _page(self, response: requests.Response) -> Page | None:
+        status, body = response.status_code, self._body(response)
+        if status == 200:
+            return Page(body, response.headers.get("Content-Type", "").partition(";")[0].strip().lower())
+        if status in (404, 410):
+            return None
+        if status in (408, 429) or status >= 500:
+            asked = response.headers.get("Retry-After", "")
+            pause = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0
+            raise _Passing(f"{self.label} answered HTTP {status}; try again later", pause=pause)
+        cure = "put a login for its host in ~/.netrc" if status in (401, 403) else "check its URL"
+        raise Outage(f"{self.label} answered HTTP {status}; {cure}")
+
+    def _body(self, response: requests.Response) -> bytes:
+        if (response.raw.length_remaining or 0) > ANSWER_LIMIT:
+            raise oversized(self.label)
+        body, deadline = bytearray(), time.monotonic() + self._timeout * _TIMEOUTS_PER_ANSWER
+        # `read1` returns what has arrived, so a server that drips cannot outlast the deadline.
+        while chunk := response.raw.read1(1 << 18, decode_content=True):
+            body += chunk
+            if len(body) > ANSWER_LIMIT:
+                raise oversized(self.label)
+            if time.monotonic() > deadline:
+                raise requests.Timeout
+        return bytes(body)
+
+
+def _leaf(path: str) -> str:
+    name = unquote(path).removesuffix("index.html").removesuffix("index.json").rstrip("/").rpartition("/")[2]
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _timeout() -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(os.environ.get("PACKAGE_AUDIT_TIMEOUT", ""))) < math.inf:
+            return seconds
+    return 10
