@@ -1,13 +1,30 @@
 """The version that a package is about to be released as, and its tag."""
 
 from audit.readers.versions import parse_version
+from audit.views.changelog import changelog_of
 from audit.views.package import PackageView
 from audit.workspace.tags import short_name
 
 
 def stated_version(package: PackageView) -> str | None:
     """The manifest's version, or else the one in the top heading of the changelog."""
-    return package.identity.version
+    stated = package.identity.version
+    version = parse_version(stated or "")
+    if stated and (version is None or any(version.numbers)):
+        return stated.removeprefix("v")
+    changelog = changelog_of(package)
+    if changelog is None or not changelog.versioned:
+        return stated
+    return min(changelog.versioned[0].versions, key=lambda number: _distance(number, package))
+
+
+def _distance(number: str, package: PackageView) -> tuple[int, ...]:
+    """How far a version is from the package's latest tag, which tells its own among those of one heading."""
+    version = parse_version(number)
+    if version is None or not package.tags:
+        return ()
+    latest = max(package.tags, key=lambda tag: (tag.created, tag.version)).version
+    return tuple(abs(ours - theirs) for ours, theirs in zip(version.numbers, latest.numbers, strict=True))
 
 
 def is_pending(package: PackageView) -> bool:

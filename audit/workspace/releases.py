@@ -56,6 +56,10 @@ class Releases:
                         return tag
         return None
 
+    def contains(self, commit: str) -> bool:
+        """Whether HEAD contains a tagged commit."""
+        return commit not in self._beyond_head and commit not in self._absent
+
     def precedes(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit, or the point where its branch left the default branch."""
         if commit not in self._contained:

@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Skipped
+from audit.views import PackageView, invariant
+from audit.views.changelog import require_changelog
+from audit.views.changelog_habits import is_selective, parse_version, unlogged
+
+
+@invariant(level=Level.WARNING)
+def unlogged_release(package: PackageView) -> Iterator[Finding]:
+    """A release tag has no heading in a changelog that otherwise lists such versions.
+
+    Why: users who upgrade cannot learn what that release changed.
+    Fix: add a heading for the version, and say what changed since the tag before it.
+    Subject: the tag.
+    Skipped: with no changelog or no release tags, and when a package in a lockstep lists only some of the releases.
+    Blind to: releases older than the oldest heading, backports, and prereleases whose final version is listed.
+    """
+    changelog = require_changelog(package)
+    package.repository.require_git()
+    package.repository.releases.require_history()
+    if not package.tags:
+        raise Skipped("no release tags")
+    if not changelog.listed:
+        raise Skipped(f"{changelog.path} lists no versions")
+    if is_selective(changelog, package):
+        raise Skipped(f"{changelog.path} lists only some of the releases that the package shares")
+    candidate = parse_version(package.candidate or "")
+    for tag in unlogged(package):
+        # The heading of the version that is being released is a matter for missing-release-notes.
+        if tag.version != candidate:
+            yield Finding(tag.name, f"{tag.name} is tagged, but there is no heading for {tag.number}", changelog.path)

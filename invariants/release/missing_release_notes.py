@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Mode, Skipped
+from audit.views import PackageView, invariant
+from audit.views.changelog import fragments, require_changelog, versions_of
+from audit.views.changelog_habits import excuse, parse_version
+
+
+@invariant(level=Level.ERROR, modes=(Mode.RELEASE,))
+def missing_release_notes(package: PackageView) -> Iterator[Finding]:
+    """The top version heading is not this version, or is empty, or entries remain under Unreleased.
+
+    Why: a tag cannot be changed, so notes that are missing from it stay missing.
+    Fix: put this release's entries under a heading for its version, above all others, and leave Unreleased empty.
+    Subject: the version.
+    Skipped: with no changelog, or one that does not list releases of this kind, such as patches or prereleases.
+    Blind to: whether the entries are true and complete.
+    """
+    changelog, number = require_changelog(package), package.candidate or ""
+    if (version := parse_version(number)) is None:
+        raise Skipped("no valid version to look for")
+    top = next((section for section in changelog.versioned if section.has_entries or not section.unreleased), None)
+    own = next((section for section in changelog.versioned if version in versions_of(section)), None)
+    left = next((section for section in changelog.unreleased if section.has_entries), None)
+    reason = None if own else excuse(changelog, package, version)
+    if reason and (not left or left.versions or version.is_prerelease):
+        raise Skipped(reason)
+    if own is None and left:
+        message, at = f'there is no heading for {number}, and entries remain under "{left.title}"', left
+    elif own is None:
+        message = f"there is no heading for {number}" + (f"; the top one is {'/'.join(top.versions)}" if top else "")
+        message += f", and entries wait in {waiting[0]}" if (waiting := fragments(package)) else ""
+        yield Finding(number, message, changelog.path, top.line if top else None)
+        return
+    elif own.unreleased:
+        message, at = f'the heading "{own.title}" says that {number} is not released', own
+    elif top and top != own:
+        message, at = f"the top version heading is {'/'.join(top.versions)}, not {number}", top
+    elif left:
+        message, at = f'entries remain under "{left.title}", so the notes of {number} lack them', left
+    elif not own.has_entries:
+        message, at = f"the section for {number} is empty", own
+    else:
+        return
+    yield Finding(number, message, changelog.path, at.line)
