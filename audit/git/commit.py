@@ -11,7 +11,8 @@ from audit.git.process import Git, decode, encode
 from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
 from audit.model import Unverified
 
-_REGULAR_FILE = re.compile(r"10\d{4} blob (\w+)\t([^\0]*)\0")
+_REGULAR_FILE = re.compile(r"\x0010\d{4} blob (\w+)\t([^\0]*)")
+_LINK = re.compile(r"\x00120000 blob (\w+)\t([^\0]*)")
 
 
 class CommitSnapshot(Snapshot):
@@ -23,8 +24,16 @@ class CommitSnapshot(Snapshot):
         self._git, self._objects, self._subfolder = git, objects, subfolder
 
     @cached_property
+    def _entries(self) -> str:
+        return "\0" + self._git("ls-tree", "-r", "-z", self.commit)
+
+    @cached_property
     def files(self) -> Mapping[str, str]:
-        return {path: blob for blob, path in _REGULAR_FILE.findall(self._git("ls-tree", "-r", "-z", self.commit))}
+        return {path: blob for blob, path in _REGULAR_FILE.findall(self._entries)}
+
+    @cached_property
+    def links(self) -> Mapping[str, str]:
+        return {path: blob for blob, path in _LINK.findall(self._entries)}
 
     def under(self, folder: str) -> Sequence[str]:
         return super().under(folder) if not folder or "files" in vars(self) else sorted(self._walk(folder))

@@ -46,6 +46,17 @@ class Snapshot(ABC):
     def files(self) -> Mapping[str, str]:
         """Every regular file with its blob id. For an old commit this costs a git call; `under` does not."""
 
+    @property
+    @abstractmethod
+    def links(self) -> Mapping[str, str]:
+        """Every symbolic link with the blob id of its target's name."""
+
+    def differences(self, other: "Snapshot") -> set[str]:
+        """The files and links that the two do not have alike."""
+        return {
+            path for path, _ in (self.files.items() ^ other.files.items()) | (self.links.items() ^ other.links.items())
+        }
+
     @abstractmethod
     def _list(self, folder: str) -> Listing: ...
 
@@ -163,6 +174,10 @@ class EmptySnapshot(Snapshot):
 
     @property
     def files(self) -> Mapping[str, str]:
+        return {}
+
+    @property
+    def links(self) -> Mapping[str, str]:
         return {}
 
     def _list(self, folder: str) -> Listing:

@@ -125,6 +125,10 @@ class Worktree(Snapshot):
     def files(self) -> Mapping[str, str]:
         return self._files
 
+    @property
+    def links(self) -> Mapping[str, str]:
+        return self._links
+
     def _locate(self, path: str) -> tuple[str, str]:
         blob = self._files.get(path)
         return (path, blob) if blob else super()._locate(path)

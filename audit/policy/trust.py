@@ -57,7 +57,7 @@ def only_proposes_policy(base: Snapshot, now: Snapshot) -> bool:
     """Whether a change edits the policy and holds nothing else but docs and new workflow files."""
     with suppress(Unverified):
         if base.blob(POLICY_FILE) != now.blob(POLICY_FILE):
-            changed = {path for path, _ in base.files.items() ^ now.files.items()} - {POLICY_FILE}
+            changed = base.differences(now) - {POLICY_FILE}
             return all(is_document(path) or (_WORKFLOW.fullmatch(path) and path not in base.files) for path in changed)
     return False
 

@@ -12,16 +12,16 @@ class ChangeView:
 
     @cached_property
     def paths(self) -> list[str]:
-        """Every file that was added, edited or removed, sorted. A rename counts under both names."""
-        return sorted({path for path, _ in self.old.files.items() ^ self.new.files.items()})
+        """Every file or link that was added, edited or removed, sorted. A rename counts under both names."""
+        return sorted(self.old.differences(self.new))
 
     @cached_property
     def added(self) -> list[str]:
-        return [path for path in self.paths if path not in self.old.files]
+        return [path for path in self.paths if path in self.new.files and path not in self.old.files]
 
     @cached_property
     def removed(self) -> list[str]:
-        return [path for path in self.paths if path not in self.new.files]
+        return [path for path in self.paths if path in self.old.files and path not in self.new.files]
 
     @cached_property
     def renamed(self) -> dict[str, str]:

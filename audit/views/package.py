@@ -14,7 +14,7 @@ from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.workspace.ecosystems import ECOSYSTEMS, describe
 from audit.workspace.manifest import Manifest
-from audit.workspace.tags import ReleaseTag
+from audit.workspace.tags import ReleaseTag, TagIndex
 
 if TYPE_CHECKING:
     from audit.views.repository import RepositoryView
@@ -72,7 +72,9 @@ class PackageView:
     @cached_property
     def tags(self) -> list[ReleaseTag]:
         """Its release tags from the lowest version to the highest: the remote's, if that was asked."""
-        index = self.repository.releases.published
+        return self.tags_in(self.repository.releases.published)
+
+    def tags_in(self, index: TagIndex) -> list[ReleaseTag]:
         return index.current(self.manifest, self._other_names()) if self.manifest else index.shared
 
     def _other_names(self) -> Iterator[str]:

@@ -65,12 +65,10 @@ class References:
     def inherit_remote(self, other: "References") -> None:
         self._advertised = other._advertised
 
-    @property
-    def remote(self) -> Advertised | None:
-        """What the remote has. None when there is no remote or it was not to be asked; Unverified when it failed."""
+    def require_remote(self) -> None:
+        """Raise Unverified if the remote was to be asked and gave no answer."""
         if isinstance(self._advertised, Unverified):
             raise Unverified(str(self._advertised))
-        return self._advertised
 
     @property
     def reached_remote(self) -> Advertised | None:
@@ -80,7 +78,9 @@ class References:
     def branches(self) -> Mapping[str, str]:
         """The remote-tracking branches with their tips or, while nothing was ever fetched, the local ones."""
         refs = self._tracking or self.repository.refs_under("refs/heads/")
-        return {name: ref.commit for name, ref in refs.items() if name != "HEAD"}
+        # A tracking ref outlives its branch, and anyone can write one.
+        real = self.reached_remote.branches if self.reached_remote and self._tracking else refs
+        return {name: ref.commit for name, ref in refs.items() if name != "HEAD" and name in real}
 
     @property
     def _tracking(self) -> dict[str, Ref]:

@@ -58,13 +58,13 @@ class Releases:
 
     def contains(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit."""
-        return commit not in self._beyond_head and commit not in self._absent
+        return commit not in self._absent and commit not in self._beyond_head
 
     def precedes(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit, or the point where its branch left the default branch."""
         if commit not in self._contained:
             forks = self._forks(commit) if commit in self._beyond_head else {commit}
-            self._contained[commit] = bool(forks) and not forks & self._beyond_head.keys()
+            self._contained[commit] = bool(forks) and all(map(self.contains, forks))
         return self._contained[commit]
 
     def _forks(self, commit: str) -> set[str]:

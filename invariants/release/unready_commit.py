@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Mode, Unverified
+from audit.views import PackageView, invariant
+from audit.views.readiness import is_on_release_line, is_tagged, uncommitted
+
+
+@invariant(level=Level.ERROR, modes=(Mode.RELEASE,))
+def unready_commit(package: PackageView) -> Iterator[Finding]:
+    """The package has uncommitted changes, or its commit is not the remote tip of the default or a release branch.
+
+    Why: the release would not be the code that was reviewed and tested. A commit that has its tag already, or that
+    `--at` names, need only lie on such a branch.
+    Fix: commit the work, get it merged, and release from the tip of the branch.
+    Subject: `uncommitted`, or `commit`.
+    Blind to: who may push to a release branch; protect those branches on the forge.
+    """
+    references = package.repository.references
+    if (head := references.head) is None:
+        yield Finding("commit", "there is no commit to release", fix="Commit the package to a git repository.")
+        return
+    if references.at is None and (dirty := uncommitted(package)):
+        more = f" and {len(dirty) - 1} more have" if len(dirty) > 1 else " has"
+        yield Finding("uncommitted", f"{dirty[0]}{more} uncommitted changes", dirty[0], fix="Commit or discard them.")
+    if references.trusted.hidden:
+        raise Unverified(references.trusted.hidden)
+    remote = references.reached_remote
+    default = f"{references.repository.remote}/" * (references.trusted.trust == "remote") + (
+        references.trusted.branch or "the default branch"
+    )
+    if remote and not remote.branches:
+        yield Finding("commit", f"{head[:7]} was never pushed: the remote has no branch", shared=True)
+    elif head not in references.release_lines.values():
+        if not is_on_release_line(package.repository, head):
+            package.repository.releases.require_history()
+            yield Finding("commit", f"{head[:7]} is neither on {default} nor on a release branch", shared=True)
+        elif references.at is None and not is_tagged(package):
+            message = f"{head[:7]} is behind the tip of its branch"
+            yield Finding("commit", message, fix="Pull, and release from the tip.", shared=True)
+    references.require_remote()
