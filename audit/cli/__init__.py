@@ -53,7 +53,8 @@ def _fail(message: str, status: int) -> int:
 def _dispatch(words: list[str]) -> int:
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "check"
-    command = import_module(f"audit.cli.{name.replace('-', '_')}")
+    # A module named `list` would hide the builtin in this package.
+    command = import_module(f"audit.cli.{'list_packages' if name == 'list' else name.replace('-', '_')}")
     overview = "commands:\n" + "\n".join(f"  {word:14}{purpose}" for word, purpose in COMMANDS.items())
     parser = ArgumentParser(
         prog=f"package-audit {name}" if named else "package-audit",
