@@ -144,7 +144,7 @@ class Worktree(Snapshot):
                     listing.folders[name] = ""
             elif path in self._files:
                 listing.files[name] = self._files[path]
-            else:
+            elif name:
                 listing.links[name] = self._links[path]
         return listing
 
