@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from audit import paths
+from audit.model import Finding, Level, Unverified
+from audit.views import PackageView, invariant
+from audit.views.settings_files import settings_faults
+
+
+@invariant(level=Level.ERROR, root=True)
+def invalid_manifest(package: PackageView) -> Iterator[Finding | Unverified]:
+    """A manifest or settings file does not parse, repeats a key or mistypes one, or two packages share a name.
+
+    Why: tools refuse such a file or silently keep one of two values, and a name can be published only once.
+    Fix: repair the file, keep one value for each key, and give each package a name of its own.
+    Subject: the file's name, with `#` and the key where one is at fault; or the shared name.
+    Blind to: settings that are scripts, lock files, unknown keys, and values of the right type that make no sense.
+    """
+    yield from settings_faults(package)
+    manifest = package.manifest
+    if manifest is None or manifest.name is None:
+        return
+    # Where `setup.py` computes the name, the folder's stands in for it.
+    if manifest.path.endswith(".py") and manifest.name == paths.basename(package.folder):
+        return
+    places = sorted({other.identity.path for other in package.workspace.named(manifest.ecosystem, manifest.name)})
+    if len(places) > 1:
+        message = f"{manifest.name} is the name of {len(places)} packages: {', '.join(places[:5])}"
+        yield Finding(manifest.name, message, manifest.path)
