@@ -16,6 +16,8 @@ _DATES = (
 )
 _DECORATION = re.compile(r"(?<=\])(?:\([^()]*\)|\[[^\[\]]*\])|<[^<>]*>|\{#[^{}]*\}|:[a-z_]+:|`_+|[*`\\]|\b_+|_+\b")
 _VERSION = re.compile(rf"(?<![A-Za-z0-9.])(?:[vV]\.?)?({VERSION_PATTERN})(?![A-Za-z0-9]|\.[\w*])")
+# In `1.12.0-0.33b0` the hyphen joins two versions, and starts no prerelease label.
+_HYPHEN = re.compile(r"(?<=\d)-(?=\d+\.\d+(?:\.\d+)?(?:a|b|rc)\d)")
 _JOINER = re.compile(r"[\s\[\]]*(?:[/,&+|(\u2013-]|and)[\s\[\]]*")
 _LEAD = re.compile(r"(?i)(?:(?:what.s new|new|changes|changed) (?:in|for|with) ?)?(?:(?:version|release|ver)\b ?)*")
 _PENDING = re.compile(
@@ -39,6 +41,7 @@ class Title(NamedTuple):
 def read_title(heading: str) -> Title | None:
     """None for a heading that opens no release, such as `Fixed` or `Upgrading from 1.2`."""
     text, date = _without_date(" ".join(_DECORATION.sub("", heading[:_LONGEST]).split()))
+    text = re.sub(r"(?i)(?<=\d)-(?=unreleased)", " - ", _HYPHEN.sub("/", text))
     found = list(_VERSION.finditer(text))
     if not found:
         words = _words(text)
