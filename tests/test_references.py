@@ -95,11 +95,11 @@ def test_own_tags_stay_current_while_the_manifest_follows_them(project):
 
 
 def test_a_high_tag_that_later_releases_ignored_is_not_the_last_release(project, monkeypatch):
-    project.start("python").edit("pyproject.toml", "1.0.0", "0.3b0.dev")
+    project.start("python", "retry").edit("retry/pyproject.toml", "1.0.0", "0.3b0.dev").write({"README.md": "# All"})
     for day, tag in enumerate(["v0.1b0", "v1.16.0", "v0.2b0"], 1):
         monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-01-0{day}T00:00:00Z")
         project.publish(tags=[tag])
-    assert project.check().package()["last_release"] == "v0.2b0"
+    assert [row["last_release"] for row in project.check().json["packages"]] == ["v0.2b0", "v0.2b0"]
 
 
 def test_policy_sets_the_tag_form(retry):

@@ -75,7 +75,11 @@ class PackageView:
         return self.tags_in(self.repository.releases.published)
 
     def tags_in(self, index: TagIndex) -> list[ReleaseTag]:
-        return index.current(self.manifest, self._other_names()) if self.manifest else index.shared
+        if self.manifest:
+            return index.current(self.manifest, self._other_names())
+        # The root has no version to tell a stray high tag by, so it goes with a package that has.
+        lists = (package.tags_in(index) for package in self.repository.present.packages) if index.shared else ()
+        return next((shared for tags in lists if (shared := [tag for tag in tags if not tag.owner])), index.shared)
 
     def _other_names(self) -> Iterator[str]:
         return (package.name for package in self.repository.present.packages)
