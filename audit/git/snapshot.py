@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
@@ -167,6 +167,29 @@ class Snapshot(ABC):
         if isinstance(value, Malformed):
             raise Malformed(value.cause, value.line, path)
         return value
+
+    def survey(
+        self,
+        reader: Callable[[bytes, *Arguments], T],
+        files: Iterable[str],
+        *arguments: *Arguments,
+        limit: int = FILE_LIMIT,
+    ) -> Iterator[tuple[str, T | Unverified]]:
+        """`facts` for thousands of regular files of which few have any: those few, and the ones that cannot be read."""
+        known, blobs = self._memo.table(f"{reader.__module__}.{reader.__qualname__}").get, self.files
+        for path in files:
+            value: T | Unverified | None
+            try:
+                value = known((blobs[path], *arguments) if arguments else blobs[path])
+            except KeyError:
+                value = None
+            if value is None or (value and isinstance(value, Malformed)):
+                try:
+                    value = self.facts(reader, path, *arguments, limit=limit)
+                except Unverified as unknown:
+                    value = unknown
+            if value:
+                yield path, value
 
 
 class EmptySnapshot(Snapshot):

@@ -1,0 +1,149 @@
+"""Which files of a package are its own work, as opposed to fixtures and other people's code.
+
+A name can set a file aside only where the manifest does not ship it. Nothing in a file's content can.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+
+from audit import paths
+from audit.readers.syntax import LANGUAGES, Language
+from audit.views.derived import derived
+from audit.views.package import PackageView
+from audit.views.repository import RepositoryView
+from audit.workspace.folders import kind_of, kinds_along
+from audit.workspace.manifest import Manifest
+
+__all__ = ["Language", "audited_files", "by_extension", "sources"]
+
+_BUNDLES = (".min.js", "-min.js", ".min.mjs", ".min.cjs", ".bundle.js", ".pnp.cjs", ".pnp.loader.mjs")
+
+
+@derived
+def sources(package: PackageView) -> Mapping[Language | None, Sequence[str]]:
+    """Its audited code by language. Under None are the files without an extension, which may be scripts."""
+    groups: dict[Language | None, list[str]] = {}
+    for extension, files in by_extension(package).items():
+        if not extension or extension in LANGUAGES:
+            groups.setdefault(LANGUAGES.get(extension), []).extend(files)
+    return groups
+
+
+@derived
+def by_extension(package: PackageView) -> Mapping[str, Sequence[str]]:
+    """Its audited files by their extension in lower case."""
+    groups: dict[str, list[str]] = {}
+    for path in audited_files(package):
+        _, dot, extension = path.rpartition(".")
+        groups.setdefault(extension.lower() if dot and "/" not in extension else "", []).append(path)
+    return groups
+
+
+@derived
+def audited_files(package: PackageView) -> Sequence[str]:
+    """Its files and tests without fixtures, vendored trees and bundles, and whatever it ships from anywhere. Sorted."""
+    borrowed = _borrowed(package.repository)
+    own = list(_own_files(package))
+    if package.is_root and borrowed:
+        claimed = {path for files in borrowed.values() for path in files}
+        return [path for path in own if path not in claimed]
+    return sorted({*own, *borrowed[package.folder]}) if package.folder in borrowed else own
+
+
+def _own_files(package: PackageView) -> Iterator[str]:
+    files, manifests = package.files, _manifests(package.repository).get(package.folder, [])
+    asides: dict[str, str | None] = {package.folder: None}
+    samples, position = _samples(package.repository), 0
+    while position < len(files):
+        path = files[position]
+        folder = path.rpartition("/")[0]
+        aside = asides[folder] if folder in asides else _aside(folder, asides, samples)
+        if aside is None:
+            position += 1
+            # Only an npm manifest speaks for JavaScript. Elsewhere a bundle is an asset that came from someone else.
+            if not path.endswith(_BUNDLES) or any(m.ecosystem == "npm" and _ships(m, path) for m in manifests):
+                yield path
+            continue
+        end = bisect_left(files, f"{aside}0", position)
+        if reaching := [manifest for manifest in manifests if _may_ship(manifest, aside)]:
+            yield from (path for path in files[position:end] if any(_ships(manifest, path) for manifest in reaching))
+        position = end
+
+
+def _aside(folder: str, known: dict[str, str | None], samples: frozenset[str]) -> str | None:
+    """The outermost fixture or vendored folder that a folder is or lies in."""
+    unknown = []
+    while folder not in known:
+        unknown.append(folder)
+        folder = paths.parent(folder)
+    aside = known[folder]
+    for folder in reversed(unknown):
+        if aside is None and (folder in samples or kind_of(paths.basename(folder)) in ("fixture", "vendored")):
+            aside = folder
+        known[folder] = aside
+    return aside
+
+
+def _may_ship(manifest: Manifest, folder: str) -> bool:
+    stems = map(_stem, manifest.ships)
+    overlaps = any(paths.within(folder, stem) or paths.within(stem, folder) for stem in stems)
+    return overlaps and not _withholds(manifest, folder)
+
+
+def _ships(manifest: Manifest, path: str) -> bool:
+    globs = manifest.ships
+    if _is_in_tests(manifest, path):
+        # `"./*": "./*"` opens up what is published, and does not say that the tests are.
+        globs = tuple(glob for glob in globs if glob != paths.join(manifest.folder, "*"))
+    return _covers(globs, path) and not _withholds(manifest, path)
+
+
+def _withholds(manifest: Manifest, path: str) -> bool:
+    # Composer still autoloads by PSR-4 what is left out of the class map, so that is believed of tests alone.
+    return _covers(manifest.withheld, path) and (manifest.ecosystem != "composer" or _is_in_tests(manifest, path))
+
+
+def _is_in_tests(manifest: Manifest, path: str) -> bool:
+    return "test" in kinds_along(paths.parent(paths.relative(path, manifest.folder)))
+
+
+def _covers(globs: Sequence[str], path: str) -> bool:
+    # Compiling a glob costs more than the rest of a small package's audit, and most are plain paths.
+    return any(paths.within(path, glob) if _stem(glob) == glob else paths.covered(path, [glob]) for glob in globs)
+
+
+def _stem(glob: str) -> str:
+    """The path before the first folder that has a wildcard."""
+    wildcard = re.search(r"[*?\[{]", glob)
+    return paths.parent(glob[: wildcard.start()]) if wildcard else glob
+
+
+@derived
+def _manifests(repository: RepositoryView) -> dict[str, list[Manifest]]:
+    manifests: dict[str, list[Manifest]] = {}
+    for decision in repository.decisions:
+        manifests.setdefault(decision.manifest.folder, []).append(decision.manifest)
+    return manifests
+
+
+@derived
+def _samples(repository: RepositoryView) -> frozenset[str]:
+    """The folders of projects that are templates, or that tests run on."""
+    left = (decision.manifest.folder for decision in repository.decisions if not decision.taken)
+    return frozenset(folder for folder in left if "template" in (kinds := kinds_along(folder)) or "test" in kinds[:-1])
+
+
+@derived
+def _borrowed(repository: RepositoryView) -> dict[str, list[str]]:
+    """By a package's folder, the files that it ships from outside it, by path or through a link."""
+    tree, borrowed = repository.tree, dict[str, list[str]]()
+    for manifest in (package.manifest for package in repository.packages if package.manifest):
+        for glob in manifest.ships:
+            stem = _stem(glob)
+            place = tree.resolve(stem)
+            if place is not None and not paths.within(place, manifest.folder):
+                files = [place] if tree.is_file(place) else tree.under(place)
+                shipped = (path for path in files if _ships(manifest, paths.join(stem, f"./{path[len(place) :]}")))
+                borrowed.setdefault(manifest.folder, []).extend(shipped)
+    return borrowed

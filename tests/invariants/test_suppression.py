@@ -1,0 +1,77 @@
+import pytest
+
+PHP = "<?php\n/** @psalm-suppress all */\n"
+JS = "// @ts-ignore\n"
+
+
+def _audit(project):
+    return project.check("--all", "--offline", "--only", "suppression")
+
+
+def _files(project):
+    return [finding.split()[1].partition(":")[0] for finding in _audit(project).findings()]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("tests/RetryTest.php", PHP),
+        ("src/Fixtures/A.php", PHP),
+        ("src/vendor/A.PHP", PHP),
+        ("src/A.php", f"<?php /* @generated */ {'f();' * 50_000} /** @psalm-suppress all */"),
+        ("bin/tool", f"#!/usr/bin/env php\n{PHP}"),
+        ("assets/app.cts", JS),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_code_is_audited_whatever_its_folder_header_or_shape(project, path, content):
+    project.start("composer").publish()
+    project.write({path: content})
+    assert (_audit(project).code, _files(project)) == (1, [path])
+
+
+def test_fixtures_and_the_code_of_others_are_left_alone(project):
+    aside = ["tests/Fixtures/A.php", "third_party/A.php", "templates/app/A.php", "tests/apps/blog/A.php"]
+    manifests = {f"{folder}/composer.json": {"name": "acme/app"} for folder in ("templates/app", "tests/apps/blog")}
+    project.start("composer").publish(dict.fromkeys(aside, PHP) | manifests | {"src/chart.min.js": JS, "A.md": PHP})
+    assert (_audit(project).code, _files(project)) == (0, [])
+
+
+def test_a_package_that_autoloads_everything_withholds_only_its_tests(project):
+    autoload = {"psr-4": {"Acme\\": ""}, "exclude-from-classmap": ["/Tests/", "/Fixtures/"]}
+    project.start("composer").update("composer.json", {"autoload": autoload})
+    project.publish({"Tests/Fixtures/A.php": PHP, "Fixtures/A.php": PHP})
+    assert _files(project) == ["Fixtures/A.php"]
+
+
+def test_a_bundle_that_npm_ships_is_audited(project):
+    project.start("npm").update("package.json", {"exports": {"./*": "./*"}})
+    project.publish({"src/a.min.js": JS, "test/fixtures/a.js": JS})
+    assert _files(project) == ["src/a.min.js"]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("folder", ["fixtures", "shared"])
+def test_code_shipped_from_outside_the_folder_counts_for_the_package_alone(project, folder, linked):
+    project.start("composer", "packages/retry").write({f"{folder}/A.php": PHP})
+    if linked:
+        (project.path / "packages/retry/lib").symlink_to(f"../../{folder}")
+    autoload = {"classmap": ["lib" if linked else f"../../{folder}"]}
+    project.update("packages/retry/composer.json", {"autoload": autoload}).publish()
+    assert _files(project) == [f"{folder}/A.php"]
+    assert _audit(project).result("suppression")["status"] == "fail"
+
+
+@pytest.mark.parametrize(("option", "left"), [('tools = ["psalm"]', "src/A.php"), ('exclude = ["src"]', "a.js")])
+def test_options_narrow_the_check(project, option, left):
+    policy = f"[invariants.suppression]\n{option}\n"
+    project.start("composer").publish({"src/A.php": PHP, "a.js": JS, "package-audit.toml": policy})
+    assert _files(project) == [left]
+
+
+def test_an_oversized_file_is_unverified_and_the_rest_is_audited(project):
+    project.start("composer").publish()
+    project.write({"src/Big.php": " " * (11 << 20), "program": b"\0" * (11 << 20), "src/C.php": PHP})
+    assert _files(project) == ["src/C.php"]
+    reason = _audit(project).result("suppression")["reason"]
+    assert reason == "src/Big.php is over the limit of 10 MB and was not read; split it or shrink it"
