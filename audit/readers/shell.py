@@ -1,0 +1,121 @@
+"""Shell text as a flat list of simple commands. Branches and loops are not run: every command in them counts."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+_TOKEN = (
+    r"(?P<blank>[ \t]+|\\\n|#.*)|(?P<heredoc><<-?[ \t]*['\"\\]?(?P<end>\w+)['\"]?)"
+    r"|(?P<redirect>&>>?|\d?[<>]+[&|]?)|(?P<operator>&&|\|\||;;|\|&|[;&|()\n])"
+)
+_PIECE = r"""'[^']*+'?|\\[\s\S]?|`[^`]*+`?|\$[({]|[^\s;&|()<>'"\\`${}]++|[\s\S]"""
+_CONDITIONS = frozenset({"if", "elif", "while", "until", "!"})
+_KEYWORDS = _CONDITIONS | {"then", "else", "do", "{", "fi", "done", "esac"}
+
+
+class Command(NamedTuple):
+    """`words` keep their quotes, each with the number of lines before it. A bracket is a command of its own."""
+
+    words: tuple[tuple[str, int], ...]
+    then: str
+    """The operator that follows."""
+    tested: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for text, _ in self.words]
+
+
+@cache
+def split_shell(text: str) -> tuple[Command, ...]:
+    commands: list[Command] = []
+    words: list[tuple[str, int]] = []
+    tested = False
+    for token, line, is_word in _tokens(f"{text}\n"):
+        if is_word and not words and token in _KEYWORDS:
+            tested = tested or token in _CONDITIONS
+        elif is_word:
+            words.append((token, line))
+        else:
+            if words:
+                commands.append(Command(tuple(words), token, tested))
+            elif commands and commands[-1].texts == [")"] and not commands[-1].then:
+                commands[-1] = commands[-1]._replace(then=token)
+            if token in ("(", ")"):
+                commands.append(Command(((token, line),), ""))
+            words, tested = [], tested and token in ("&&", "||")
+    return tuple(commands)
+
+
+def _tokens(text: str) -> Iterator[tuple[str, int, bool]]:
+    pattern, position, line, redirected = re.compile(_TOKEN), 0, 0, False
+    heredoc = ""
+    while position < len(text):
+        match = pattern.match(text, position)
+        end = match.end() if match else max(_word_end(text, position), position + 1)
+        if match is None:
+            if not redirected:
+                yield text[position:end], line, True
+            redirected = False
+        elif match["operator"]:
+            yield match[0], line, False
+            if heredoc and match[0] == "\n":
+                closing = re.compile(rf"(?m)^[ \t]*{heredoc}$").search(text, end)
+                end, heredoc = closing.end() if closing else len(text), ""
+        else:
+            heredoc, redirected = match["end"] or heredoc, redirected or bool(match["redirect"])
+        line, position = line + text.count("\n", position, end), end
+
+
+def _word_end(text: str, position: int) -> int:
+    pattern, closers = re.compile(_PIECE), list[str]()
+    while match := pattern.match(text, position):
+        piece, quoted = match[0], closers[-1:] == ['"']
+        if not closers and (piece.isspace() or piece in (";", "&", "|", "(", ")", "<", ">")):
+            break
+        position = position + 1 if quoted and piece[0] == "'" else match.end()
+        if closers and piece == closers[-1]:
+            closers.pop()
+        elif piece in ("$(", "${", '"') or (closers and not quoted and piece in ("(", "{")):
+            closers.append({"(": ")", "{": "}", '"': '"'}[piece[-1]])
+    return position
+
+
+def lost_statuses(commands: tuple[Command, ...], stops: bool) -> list[str]:
+    """For each command, what keeps its failure from failing the script, or "". `stops` is the shell's `-e`."""
+    modes, pipefail = [], False
+    for command in commands:
+        if command.texts[0] == "set":
+            for word in command.texts[1:]:
+                stops = word[0] == "-" if re.fullmatch(r"[-+](?=[a-z]*e)[a-z]+", word) else stops
+            pipefail = "+o" not in command.texts if "pipefail" in command.texts else pipefail
+        modes.append((stops, pipefail))
+    lost = [""] * len(commands)
+    for index in reversed(range(len(commands))):
+        lost[index] = _loss(
+            commands[index], commands[index + 1 : index + 4], lost[index + 1 : index + 2], *modes[index]
+        )
+    return lost
+
+
+def _loss(command: Command, rest: tuple[Command, ...], later: list[str], stops: bool, pipefail: bool) -> str:
+    if command.tested:
+        return "" if any(map(_fails, rest)) else "a condition"
+    if command.then == "&":
+        return "&"
+    if not rest:
+        return ""
+    if command.then == "||":
+        return "" if any(map(_fails, rest)) else f"|| {rest[0].texts[0]}"
+    if command.then in ("|", "|&") and not pipefail:
+        return f"| {rest[0].texts[0]}"
+    if command.then in ("&&", "|", "|&", ")", ""):
+        return later[0]
+    return "" if stops or _fails(rest[0]) else "a later command, without set -e"
+
+
+def _fails(command: Command) -> bool:
+    """Whether it ends in failure, or keeps the status of the command before it."""
+    first, *others = command.texts
+    return first == "false" or (first in ("exit", "return") and others != ["0"]) or "$?" in " ".join(command.texts)

@@ -1,0 +1,118 @@
+"""The settings files that a tool really reads: the first in its lookup order, and those that this one builds on."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from audit import paths
+from audit.git.snapshot import Snapshot
+from audit.readers.documents import Syntax, read_document
+from audit.readers.js_settings import SPREAD, Computed, read_js_settings
+from audit.readers.lines import nearest_line, read_lines
+from audit.readers.positions import KeyPath
+from audit.readers.syntax import language_of
+from audit.readers.tool_files import TOOL_FILES, ToolFile
+from audit.readers.values import dig, strings
+from audit.readers.xml_tree import read_xml
+from audit.views.derived import derived
+from audit.views.repository import RepositoryView
+
+_BASES = {"typescript": "extends", "phpstan": "includes", "c8": "extends", "nyc": "extends"}
+_ENDINGS = ("", ".json", "/tsconfig.json", ".js", ".ts", ".mjs", ".mts", ".cjs")
+_SYNTAXES: dict[str, Syntax] = {"json": "json5", "json5": "json5", "toml": "toml", "yml": "yaml", "yaml": "yaml"}
+_MOST_FILES = 100
+
+
+class Settings(NamedTuple):
+    """One file, parsed whole. Of XML, `value` holds the root's attributes; `read_xml` gives the rest."""
+
+    tree: Snapshot
+    path: str
+    file: ToolFile
+    value: Any
+    lines: dict[KeyPath, int] | None = None
+
+    def line(self, *keys: str | int) -> int | None:
+        lines, syntax = self.lines, self.file.syntax
+        if lines is None and syntax != "xml" and syntax != "script":
+            lines = self.tree.facts(read_lines, self.path, syntax)
+        return nearest_line(lines or {}, keys)
+
+
+@derived
+def settings_in(tree: Snapshot, tool: str, folder: str) -> str | None:
+    """The file that the tool finds in one folder, ignored or not."""
+    if not tree.find(folder, [file.name for file in TOOL_FILES[tool]]):
+        return None
+    for file in TOOL_FILES[tool]:
+        if (path := tree.find(folder, [file.name])) and (not file.section or _has_section(parsed(tree, tool, path))):
+            return path
+    return None
+
+
+def _has_section(settings: Settings) -> bool:
+    section = settings.file.section
+    if section[0].endswith(":"):
+        return any(name.startswith(section[0]) for name in settings.value)
+    return dig(settings.value, *section) is not None
+
+
+def nearest_settings(tree: Snapshot, tool: str, folder: str) -> str | None:
+    """The folder's own file, or else the one that it inherits from above."""
+    return next(filter(None, (settings_in(tree, tool, place) for place in paths.upwards(folder))), None)
+
+
+@derived
+def parsed(tree: Snapshot, tool: str, path: str) -> Settings:
+    """A file with any name, read as this tool would read it. Raises Malformed."""
+    name, language = paths.basename(path), language_of(path)
+    file = next((file for file in TOOL_FILES[tool] if file.name == name), None)
+    if language in ("javascript", "typescript"):
+        return Settings(tree, path, ToolFile(name, "script"), *tree.facts(read_js_settings, path, language))
+    file = file or ToolFile(name, _SYNTAXES.get(name.rpartition(".")[2]) or TOOL_FILES[tool][0].syntax)
+    if file.syntax == "xml":
+        root, rows = tree.facts(read_xml, path), tree.read(path).splitlines()
+        lines: dict[KeyPath, int] = {
+            (key,): next((n for n, row in enumerate(rows, 1) if n >= root.line and key.encode() in row), root.line)
+            for key in root.attributes
+        }
+        return Settings(tree, path, file, root.attributes, lines)
+    if file.syntax == "script" or language:
+        return Settings(tree, path, file, Computed(tree.blob(path) or path), {})
+    return Settings(tree, path, file, tree.facts(read_document, path, file.syntax).value)
+
+
+@derived
+def layers(repository: RepositoryView, tool: str, path: str) -> list[Settings]:
+    """The file after all that it extends, includes or imports, so that a later one overrides an earlier one.
+
+    A base that is not in the repository is a layer whose value is Computed.
+    """
+    return list(_layers(repository, tool, path, {path}))
+
+
+def _layers(repository: RepositoryView, tool: str, path: str, seen: set[str]) -> Iterator[Settings]:
+    own = parsed(repository.tree, tool, path)
+    value = {SPREAD: [own.value]} if isinstance(own.value, Computed) else own.value
+    key = _BASES.get(tool, SPREAD)
+    spread = dig(value, SPREAD) if own.file.syntax == "script" or isinstance(own.value, Computed) else None
+    for base in [*(spread or ()), *(Computed(name, name) for name in strings(value, *own.file.section, key))]:
+        if (found := _locate(repository, paths.parent(path), base.source)) is None or len(seen) > _MOST_FILES:
+            yield own._replace(value=base)
+        elif found not in seen:
+            yield from _layers(repository, tool, found, seen | {found})
+    yield own._replace(value={name: item for name, item in value.items() if name != SPREAD}) if spread else own
+
+
+def _locate(repository: RepositoryView, folder: str, name: str) -> str | None:
+    """A relative path, or a file of a sibling package."""
+    name = name.replace("%currentWorkingDirectory%", ".")
+    for stem in (name, name.removesuffix(".js")) if name else ():
+        if found := repository.tree.find(folder, [paths.join("", stem + ending) for ending in _ENDINGS]):
+            return found
+    size = 2 if name.startswith("@") else 1
+    parts = name.split("/")
+    for sibling in repository.workspace.named("npm", "/".join(parts[:size])) if name else ():
+        if sibling.repository is repository.present and (then := sibling.within(repository)):
+            stem = then.path("/".join(parts[size:]))
+            return repository.tree.find("", [stem + ending for ending in _ENDINGS])
+    return None

@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Skipped, Unverified
+from audit.views import PackageView, invariant
+from audit.views.threshold_drops import Drop, drops, known_readings, matters
+
+
+@invariant(level=Level.ERROR, root=True)
+def lowered_threshold(package: PackageView) -> Iterator[Finding | Unverified]:
+    """An effective mutation, coverage or strictness threshold is weaker than it was, or gone.
+
+    Why: a number that can be edited gets edited rather than reached. The value that counts is the one left after the
+    tool's own file lookup and the flags in scripts, Makefiles and CI, and it is compared with the base and the last
+    release.
+    Fix: restore the value and make the code meet it. Only an owner can approve a lower one.
+    Subject: `NAME=VALUE` with the new value, such as `minMsi=88`, or `minMsi=none` when it is gone.
+    Skipped: when no tool with thresholds is or was configured, and outside git.
+    Blind to: values that come from outside the repository, commands that other task runners start, and a measure that
+    shrinks while its number stays.
+    """
+    configured = any(known_readings(package))
+    strongest: dict[str, Drop] = {}
+    for earlier in package.earlier(matters):
+        if isinstance(earlier, Unverified):
+            yield earlier
+            continue
+        label, state = earlier
+        for drop in drops(package, state):
+            configured = True
+            if isinstance(drop, Unverified):
+                yield drop
+            elif (rival := strongest.get(drop.now.name)) is None or (drop.old.strength or 0) > (
+                rival.old.strength or 0
+            ):
+                strongest[drop.now.name] = drop._replace(since=label)
+    if not configured:
+        raise Skipped("no tool with thresholds is configured")
+    for drop in strongest.values():
+        yield _report(drop)
+
+
+def _report(drop: Drop) -> Finding | Unverified:
+    old, now, since = drop
+    was = "a computed value" if old.strength is None else old.value
+    if now.strength is None:
+        place = f"{now.path}:{now.line}" if now.line else now.path
+        return Unverified(
+            f"{now.name} in {place} cannot be compared with {was} at {since}; state a plain value of the same kind"
+        )
+    if now.flag and now.overrides and now.overrides == old.value:
+        message = f"{now.flag} overrides {now.name} {was}"
+    elif now.value == "none":
+        message = f"{now.name} was {was} at {since} and is no longer set"
+    else:
+        verb = "was loosened" if now.name == "errorLevel" else "fell"
+        message = f"{now.name} {verb} from {was} to {now.value} since {since}"
+    return Finding(f"{now.name}={now.value}", message, now.path, now.line)
