@@ -34,3 +34,5 @@ class Listing(NamedTuple):
     """The releases that the registry for dates knows, if it was asked."""
     undated: str | None = None
     """Why the registry for dates gave none, with a cure."""
+    provides: frozenset[str] = frozenset()
+    """The names that some release of a Composer package provides or replaces."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from audit.listings import Listing, Lookup, Release
 from audit.queries import Absent
+from audit.readers.dependencies.composer import provided_by
 from audit.readers.values import string, strings, table
 from audit.remote.store import Outage, Store, foreign, parse_object, parse_time
 
@@ -34,7 +35,10 @@ class ComposerRegistry:
         if entries is None:
             return Absent()
         releases = (_release(entry) for entry in entries if string(entry, "version"))
-        return Listing(tuple(release for release in releases if _is_branch(release.version) == lookup.branches))
+        return Listing(
+            tuple(release for release in releases if _is_branch(release.version) == lookup.branches),
+            provides=frozenset(provided for entry in entries for provided in provided_by(entry)),
+        )
 
     def _opened(self) -> dict[str, Any]:
         with self._lock:

@@ -8,6 +8,7 @@ from audit.git.snapshot import Snapshot
 from audit.listings import USUAL_REGISTRY, Listing, Lookup, Release
 from audit.queries import Query
 from audit.readers import registry_settings
+from audit.readers.dependencies.requirements import read_indexes
 from audit.readers.documents import Syntax, read_document
 from audit.views.package import PackageView
 from audit.workspace.ecosystems import ECOSYSTEMS
@@ -47,6 +48,8 @@ def _named_in(tree: Snapshot, folder: str, ecosystem: str, name: str, index: str
     elif ecosystem == "python":
         yield registry_settings.uv_registries(settings("uv.toml", "toml"))
         yield registry_settings.pyproject_registries(settings("pyproject.toml", "toml"), index)
+        if tree.is_file(requirements := paths.join(folder, "requirements.txt")):
+            yield tree.facts(read_indexes, requirements)
     else:
         npmrc = paths.join(folder, ".npmrc")
         own = tree.facts(registry_settings.read_npmrc, npmrc) if tree.is_file(npmrc) else {}

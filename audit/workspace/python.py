@@ -5,6 +5,7 @@ from typing import Any
 
 from audit import paths
 from audit.git.snapshot import Snapshot
+from audit.readers.dependencies.requirements import canonical
 from audit.readers.documents import read_document
 from audit.readers.python_setup import read_setup_call, read_version
 from audit.readers.values import dig, items, leaves, string, strings, table
@@ -18,10 +19,6 @@ _SHIPPING_KEYS = (
     ("setuptools", "package-dir"),
     ("pdm", "build", "includes"),
 )
-
-
-def canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _describe(tree: Snapshot, folder: str) -> Manifest | None:

@@ -1,0 +1,1 @@
+"""What manifests declare and what lock files hold, one module per format."""

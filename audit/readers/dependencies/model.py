@@ -1,0 +1,43 @@
+"""A dependency, in the same terms for every ecosystem."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Source(StrEnum):
+    REGISTRY = "registry"
+    GIT = "git"
+    URL = "url"
+    PATH = "path"
+    SIBLING = "sibling"
+    VIRTUAL = "virtual"
+    """The platform, or a name that another package provides."""
+
+
+class Dependency(NamedTuple):
+    ecosystem: str
+    name: str
+    """Canonical, and for an alias that of the real package. A bare URL or path is its own name."""
+    constraint: str = ""
+    source: Source = Source.REGISTRY
+    location: str = ""
+    """The URL, the path, the name of an index or the catalog that it comes from."""
+    group: str = ""
+    line: int | None = None
+    path: str = ""
+    """The file that declares it, which the view fills in."""
+    branches: bool = False
+    """Whether a Composer branch may satisfy it."""
+
+
+class Declared(NamedTuple):
+    dependencies: tuple[Dependency, ...] = ()
+    redirects: tuple[Dependency, ...] = ()
+    """Where a name comes from, should it be required here or below. Without a name: a repository of unknown content."""
+    provides: tuple[str, ...] = ()
+
+
+class Locked(NamedTuple):
+    name: str
+    version: str
+    source: Source = Source.REGISTRY
