@@ -1,5 +1,8 @@
 """`nox` runs the linters and the tests."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import nox
 
 nox.options.sessions = ["test"]
@@ -22,3 +25,23 @@ def generate(session: nox.Session) -> None:
     """Rewrite the policy's schema and the invariant reference."""
     session.install("-e", ".")
     session.run("python", "-m", "scripts.generate")
+
+
+@nox.session
+def package(session: nox.Session) -> None:
+    """Run the demo outside the checkout, from the wheel that the sdist gives and from a git URL of HEAD."""
+    project = Path(__file__).resolve().parent
+    session.install("build")
+    with TemporaryDirectory() as scratch, session.chdir(scratch):
+        session.run("python", "-m", "build", "--outdir", "dist", str(project), silent=True)
+        (wheel,) = Path(scratch, "dist").glob("*.whl")
+        for index, source in enumerate([str(wheel), f"git+{project.as_uri()}"]):
+            session.run("python", "-m", "pip", "uninstall", "--quiet", "--yes", "package-audit", silent=True)
+            session.install(source)
+            session.run("package-audit", "demo", str(index), silent=True)
+            if lost := _files(project / "fixtures/monorepo") - _files(Path(scratch, str(index), "monorepo")):
+                session.error(f"{source} lacks these files of the sample: {sorted(lost)}")
+
+
+def _files(folder: Path) -> set[str]:
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}

@@ -15,6 +15,7 @@ COMMANDS = {
     "list": "show the packages, and why other manifests are none",
     "explain": "show an invariant's page, or the catalogue",
     "record-tags": "append the release tags to the ledger",
+    "demo": "show the three uses on a sample workspace",
 }
 
 REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
