@@ -12,11 +12,12 @@ from audit.readers.needed_paths import TOOLS_WITH_NEEDS, Need, read_document_nee
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
+from audit.views.required_files import readme_places, shortfall
 from audit.views.settings_files import SettingsFile, settings_files
 
 _MADE_LATER = (
-    r"(?i)vendor|vendor-bin|node_modules|\.?venv|dist|build|out|target|var|tmp|temp|cache|runtime|coverage|"
-    r"\.(?!github$|config$).+|(?:.*[-_.])?_*(?:generated|gen)_*(?:[-_.].*)?|.*\.phar"
+    r"vendor|vendor-bin|node_modules|venv|dist|build|out|target|var|tmp|temp|cache|runtime|coverage|"
+    r"\.[\w-]+|(?:.*[-_.])?(?:[Gg]enerated|gen)(?:[-_.].*)?|.*\.phar"
 )
 _HERE = r"^(?:%currentWorkingDirectory%|<rootDir>|\$MYPY_CONFIG_FILE_DIR)(?:/|$)"
 # Their projects have a build step, so what git is told to ignore there is taken for its output.
@@ -37,9 +38,15 @@ def lacking_paths(package: PackageView) -> Iterator[Lack | Unverified]:
     for file in settings_files(package, ignored=False):
         for lack in _lacks(package.repository, file) if file.tool in TOOLS_WITH_NEEDS else ():
             key = lack if isinstance(lack, Unverified) else paths.join(paths.parent(file.path), lack.path)
-            if key not in seen:
+            if key not in seen and not (isinstance(lack, Lack) and _is_the_missing_readme(package, lack)):
                 seen.add(key)
                 yield lack
+
+
+def _is_the_missing_readme(package: PackageView, lack: Lack) -> bool:
+    """That one is for `missing-file` to report."""
+    own = paths.parent(lack.settings) == package.folder and lack.path.lower().startswith("readme")
+    return own and not package.identity.private and shortfall(package.tree, readme_places(package)) is not None
 
 
 @derived
@@ -74,10 +81,12 @@ def _is_lacking(tree: Snapshot, folder: str, written: str) -> bool:
     path = paths.join(folder, written)
     if tree.resolve(path) is not None or paths.escapes(path) or re.search(r"[*?{%$:~]", written):
         return False
-    if any(re.fullmatch(_MADE_LATER, name) for name in written.split("/") if name not in (".", "..")):
-        return False
     missing = next(place for place in paths.upwards(path) if tree.resolve(paths.parent(place)) is not None)
     around = paths.parent(missing)
+    # A tracked folder with the name of an output, such as `build`, holds outputs only where they are ignored.
+    steps = paths.relative(path, folder if _ignored_by(tree, path) else around).split("/")
+    if any(re.fullmatch(_MADE_LATER, step) for step in steps):
+        return False
     names = tree.names(around)
     # A folder without names is a submodule, and a name that leads nowhere is a link out of the repository.
     return tree.is_file(around) or (bool(names) and paths.basename(missing) not in names)

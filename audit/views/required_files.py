@@ -10,7 +10,16 @@ from audit.readers.values import string, strings
 from audit.views.derived import derived
 from audit.views.package import PackageView
 
-_LICENCES = ("license*", "copying*", "unlicense*", "*-license", "*-license.md", "*-license.txt")
+_LICENCES = (
+    "license",
+    "licenses",
+    "license[-_.]*",
+    "copying*",
+    "unlicense*",
+    "*-license",
+    "*-license.md",
+    "*-license.txt",
+)
 _MARKERS = ("py.typed", "__init__.py", ".gitkeep", ".keep", ".nojekyll")
 
 

@@ -64,3 +64,16 @@ def test_path_in_a_submodule_passes(project):
     commit = project.start("composer").commit({"phpunit.xml": SUITE.format("spec/cases")})
     project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},spec")
     assert project.check(*ONLY).result("untracked-path")["status"] == "pass"
+
+
+@pytest.mark.parametrize("path", ["src/Cache", "build/suite", ".github/suite"])
+def test_name_that_only_resembles_an_output_is_reported(project, path):
+    project.start("composer").write({"phpunit.xml": SUITE.format(path), "build/a.sh": "make", ".github/a.md": "A"})
+    assert project.check(*ONLY).findings() == [f"untracked-path phpunit.xml:1 {path}"]
+
+
+def test_absent_readme_is_reported_once(project):
+    project.start("python").edit("pyproject.toml", "license", 'readme = "README.md"\nlicense')
+    assert project.write({"README.md": None}).check("--offline").findings() == ["missing-file . README*"]
+    renamed = project.write({"README.rst": "Retry"}).check("--offline")
+    assert renamed.findings() == ["untracked-path pyproject.toml:4 README.md"]
