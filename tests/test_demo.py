@@ -35,9 +35,8 @@ def test_demo_shows_each_mistake_and_ends_with_a_release(outside):
     assert (run.code, run.err) == (0, "")
     _, _, healthy, local, nightly, blocked, ready = run.out.split("\n$ ")
     assert "PASS" in healthy
-    for mistake in ("lowered-threshold", "suppression", "unknown-dependency", "misplaced-unreleased"):
+    for mistake in ("from 94 to 88", "@psalm-suppress", "backoff-kit/limits", "2 Unreleased sections"):
         assert all(mistake in report for report in (local, nightly, blocked))
-    assert all(value in local for value in ("94 to 88", "@psalm-suppress", "backoff-kit/limits"))
     assert "slug@0.3.0 is at" in nightly
     assert ("BLOCKED" in blocked, "READY" in ready) == (True, True)
 
