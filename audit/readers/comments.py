@@ -5,7 +5,8 @@ Python and C do not, and scanning them is many times quicker.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 from audit.readers.syntax import Language, node_at, parse
 
@@ -93,13 +94,13 @@ def _in_script(source: bytes) -> Iterator[Span]:
             position = literal.end() if (literal := regex.match(source, position)) else position
 
 
-def _in_markup(source: bytes, offsets: Iterable[int]) -> Iterator[Span]:
+def _in_markup(source: bytes, offsets: Sequence[int]) -> Iterator[Span]:
     for part in re.finditer(_MARKUP, source):
         if part.lastindex is None:
             yield part.span()
             continue
         start, end = part.span(part.lastindex)
-        if inside := [offset - start for offset in offsets if start <= offset < end]:
+        if inside := [offset - start for offset in offsets[bisect_left(offsets, start) : bisect_left(offsets, end)]]:
             language: Language = "tsx" if re.search(rb"lang=.?[jt]sx", part[1] or b"") else "typescript"
             spans = comments_around(source[start:end], language, inside)
             yield from ((start + first, start + last) for first, last in spans)

@@ -1,9 +1,9 @@
 """The suppressions in a source file."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from audit.readers.comments import comments_around
@@ -11,7 +11,7 @@ from audit.readers.directives import DIRECTIVES, NARROWED, Directive
 from audit.readers.syntax import Language, parse, script_language, source_of, text_of, walk
 
 _LONGEST_CONTEXT = 200
-_HEADER = rb"(?s)(?:\A|<script\b[^>]*+>)(?:\s++|#![^\n]*+|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
+_HEADER = rb"(?s)(?:\A|<script\b[^<>]*+>)(?:\s++|#![^\n]*+|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
 
 
 class Suppression(NamedTuple):
@@ -74,11 +74,17 @@ def _is_honoured(directive: Directive, match: re.Match[str], source: bytes, star
     if directive.reach == "docblock":
         return match.string.startswith("/**")
     if directive.reach == "header":
-        return any(header.start() <= start < header.end() for header in re.finditer(_HEADER, source))
+        return bisect_right(_header_bounds(source), start) % 2 == 1
     if directive.reach == "line":
-        beside_code = source[source.rfind(b"\n", 0, start) + 1 : start].strip()
+        beside_code = source[max(start - _LONGEST_CONTEXT, 0) : start].rpartition(b"\n")[2].strip()
         return bool(beside_code) or not _is_mention(match)
     return True
+
+
+@lru_cache(maxsize=1)
+def _header_bounds(source: bytes) -> list[int]:
+    """Where each run of comments above all code starts and ends."""
+    return [bound for header in re.finditer(_HEADER, source) for bound in header.span()]
 
 
 def _is_mention(match: re.Match[str]) -> bool:

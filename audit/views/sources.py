@@ -17,6 +17,7 @@ from audit.workspace.manifest import Manifest
 
 __all__ = ["Language", "audited_files", "by_extension", "sources"]
 
+_ENTRY_POINTS = (".js", ".mjs", ".cjs", ".ts")
 _BUNDLES = (".min.js", "-min.js", ".min.mjs", ".min.cjs", ".bundle.js", ".pnp.cjs", ".pnp.loader.mjs")
 
 
@@ -46,8 +47,8 @@ def audited_files(package: PackageView) -> Sequence[str]:
     borrowed = _borrowed(package.repository)
     own = list(_own_files(package))
     if package.is_root and borrowed:
-        claimed = {path for files in borrowed.values() for path in files}
-        return [path for path in own if path not in claimed]
+        claimed = {path for folder, files in borrowed.items() if folder for path in files}
+        own = [path for path in own if path not in claimed]
     return sorted({*own, *borrowed[package.folder]}) if package.folder in borrowed else own
 
 
@@ -123,27 +124,49 @@ def _stem(glob: str) -> str:
 def _manifests(repository: RepositoryView) -> dict[str, list[Manifest]]:
     manifests: dict[str, list[Manifest]] = {}
     for decision in repository.decisions:
-        manifests.setdefault(decision.manifest.folder, []).append(decision.manifest)
+        manifest = decision.manifest
+        if decision.taken or not manifest.folder:
+            ships = (*manifest.ships, *_implied(repository, manifest))
+            manifests.setdefault(manifest.folder, []).append(manifest._replace(ships=ships))
     return manifests
+
+
+def _implied(repository: RepositoryView, manifest: Manifest) -> list[str]:
+    """The folders that ship without being named: those around an entry point, and Python's import packages."""
+    tree, folder = repository.tree, manifest.folder
+    if manifest.ecosystem == "python":
+        places = [paths.join(folder, name) for name in tree.listing(folder).folders if not kind_of(name)]
+        # A folder that holds other projects is no import package, though theirs lie below it.
+        others = [found.manifest.folder for found in repository.decisions] if places else []
+        places = [place for place in places if not any(paths.within(other, place) for other in others)]
+        return [place for place in places if any(path.endswith("/__init__.py") for path in tree.under(place))]
+    around = dict.fromkeys(paths.parent(path) for path in manifest.ships if path.endswith(_ENTRY_POINTS))
+    inner = (place for place in around if place != folder and paths.within(place, folder))
+    return [place for place in inner if {*kinds_along(paths.relative(place, folder))} <= {None, "build output"}]
 
 
 @derived
 def _samples(repository: RepositoryView) -> frozenset[str]:
     """The folders of projects that are templates, or that tests run on."""
-    left = (decision.manifest.folder for decision in repository.decisions if not decision.taken)
-    return frozenset(folder for folder in left if "template" in (kinds := kinds_along(folder)) or "test" in kinds[:-1])
+    left = (decision.manifest for decision in repository.decisions if not decision.taken)
+    return frozenset(
+        manifest.folder
+        for manifest in left
+        if "template" in (kinds := kinds_along(manifest.folder)) or (manifest.name and "test" in kinds[:-1])
+    )
 
 
 @derived
 def _borrowed(repository: RepositoryView) -> dict[str, list[str]]:
-    """By a package's folder, the files that it ships from outside it, by path or through a link."""
+    """By a package's folder, the files that it ships from outside it or through a link."""
     tree, borrowed = repository.tree, dict[str, list[str]]()
-    for manifest in (package.manifest for package in repository.packages if package.manifest):
-        for glob in manifest.ships:
-            stem = _stem(glob)
-            place = tree.resolve(stem)
-            if place is not None and not paths.within(place, manifest.folder):
-                files = [place] if tree.is_file(place) else tree.under(place)
-                shipped = (path for path in files if _ships(manifest, paths.join(stem, f"./{path[len(place) :]}")))
-                borrowed.setdefault(manifest.folder, []).extend(shipped)
+    links = sorted(tree.links)
+    for manifest in (manifest for group in _manifests(repository).values() for manifest in group):
+        outside = [_stem(glob) for glob in manifest.ships if not paths.within(glob, manifest.folder)]
+        linked = [link for link in links if paths.within(link, manifest.folder) and _may_ship(manifest, link)]
+        for start in (*outside, *linked):
+            if (place := tree.resolve(start)) is not None:
+                for path in [place] if tree.is_file(place) else tree.under(place):
+                    if _ships(manifest, paths.join(start, f"./{path[len(place) :]}")):
+                        borrowed.setdefault(manifest.folder, []).append(path)
     return borrowed

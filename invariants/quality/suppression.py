@@ -20,7 +20,7 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     Subject: the directive with its codes sorted and without its reason, such as `type: ignore[arg-type]`.
     Options: `tools` limits the check to the directives of these tools, such as `psalm`, `mypy` or `eslint`; `exclude`
     holds globs of files to leave out, from the package or from the workspace root.
-    Blind to: fixtures, templates, vendored folders and `.min.js` bundles that the manifest does not ship; markers that
+    Blind to: fixtures, sample projects, vendored folders and `.min.js` files that no manifest ships; markers that
     a project defines in a tool's settings; comments inside the expressions of a Vue or Svelte template.
     """
     for item in suppressions(package, options.exclude):

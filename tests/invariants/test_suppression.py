@@ -75,3 +75,24 @@ def test_an_oversized_file_is_unverified_and_the_rest_is_audited(project):
     assert _files(project) == ["src/C.php"]
     reason = _audit(project).result("suppression")["reason"]
     assert reason == "src/Big.php is over the limit of 10 MB and was not read; split it or shrink it"
+
+
+@pytest.mark.parametrize("command", ["check", "release"])
+def test_a_link_in_shipped_code_brings_its_target_along(project, command):
+    project.start("composer").write({"tests/fixtures/A.php": PHP, "tests/fixtures/B.php": PHP})
+    (project.path / "src/A.php").symlink_to("../tests/fixtures/A.php")
+    project.publish()
+    run = project.release("acme/retry@1.0.0", "--offline") if command == "release" else _audit(project)
+    assert run.findings("suppression") == ["suppression tests/fixtures/A.php:2 @psalm-suppress all"]
+
+
+def test_what_lies_beside_an_entry_point_is_shipped(project):
+    project.start("npm").update("package.json", {"main": "lib/index.js"})
+    project.publish({"lib/fixtures/a.js": JS, "test/unit/package.json": {"type": "module"}, "test/unit/a.js": JS})
+    assert _files(project) == ["lib/fixtures/a.js", "test/unit/a.js"]
+
+
+def test_an_import_package_is_shipped_under_any_name(project):
+    files = ["acme/core/__init__.py", "acme/core/fixtures/a.py", "tests/fixtures/__init__.py"]
+    project.start("python").publish(dict.fromkeys(files, "x = 1  # noqa\n"))
+    assert _files(project) == files[:2]
