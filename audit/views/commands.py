@@ -26,6 +26,7 @@ from audit.views.words import Variables, Word, expand, fill, fill_make, made_wor
 
 _MOST_STEPS = 50_000
 _MOST_LEVELS = 25
+_INERT = r"(?:(?:python3? -m |uv )?pip3? install|git|mkdir) [^;&|\n]*+\n?"
 _SHELLS = ("sh", "bash", "dash", "zsh", "source", ".")
 _RUNNERS = {"composer": "composer", "make": "make", "tox": "tox", "nox": "nox"} | dict.fromkeys(
     ("npm", "pnpm", "yarn", "bun"), "npm"
@@ -63,6 +64,7 @@ class Invocation(NamedTuple):
 class Commands(NamedTuple):
     by_program: dict[str, list[Invocation]]
     unread: list[Unverified]
+    files: set[str]
 
 
 class _Context(NamedTuple):
@@ -111,7 +113,7 @@ def commands_from(repository: RepositoryView, folder: str) -> Commands:
 class _Walk:
     def __init__(self, repository: RepositoryView) -> None:
         self._repository, self._tree, self._steps = repository, repository.tree, 0
-        self.found = Commands({}, [])
+        self.found = Commands({}, [], set())
         self._followed: set[object] = set()
 
     def scripts(
@@ -138,7 +140,8 @@ class _Walk:
                 continue
             inner = context._replace(via=(*context.via, link), depth=context.depth + 1)
             self.scripts(kind, path, script.needs, inner, extra if kind == "make" else ())
-            for step in script.steps:
+            self.found.files.add(source)
+            for step in (step for step in script.steps if not re.fullmatch(_INERT, step.text)):
                 variables = {**file.defaults, **context.variables, **file.variables}
                 self._step(step, source, inner._replace(variables=variables), extra)
         return bool(chosen)

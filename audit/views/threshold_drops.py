@@ -1,6 +1,7 @@
 """How a package's thresholds compare with those that it had."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from audit import paths
@@ -10,7 +11,17 @@ from audit.views.change import ChangeView
 from audit.views.commands import unread
 from audit.views.derived import derived
 from audit.views.package import PackageView
-from audit.views.thresholds import ANY, TOOL_NAMED, Reading, Threshold, inherited, readings, tools_of
+from audit.views.thresholds import (
+    ANY,
+    TOOL_NAMED,
+    Reading,
+    Threshold,
+    has_same_settings,
+    has_settings,
+    inherited,
+    readings,
+    tools_of,
+)
 
 _PROSE = (".md", ".rst", ".txt", ".lock", ".snap", ".png", ".svg", ".html", ".css")
 
@@ -48,16 +59,24 @@ def known_readings(package: PackageView) -> tuple[list[Reading], dict[str, Unver
     return found, unknown
 
 
+def is_configured(package: PackageView) -> bool:
+    with suppress(Unverified):
+        return has_settings(package) or any(known_readings(package))
+    return True
+
+
+def _is_unchanged(package: PackageView, state: PackageView) -> bool:
+    with suppress(Unverified):
+        at_base = state.repository is package.base_repository
+        return at_base and not _touches_settings(package.change) and has_same_settings(package, state)
+    return False
+
+
 def drops(package: PackageView, state: PackageView) -> Iterator[Drop | Unverified]:
     """What is weaker in the package than in an earlier state of it."""
+    if _is_unchanged(package, state):
+        return
     now, unknown = known_readings(package)
-    # A change does not list ignored files, which the tools read all the same.
-    if state.repository is package.base_repository and not _touches_settings(package.change):
-        used = {reading.path for reading in now} | {found.path for reading in now for found in reading.values.values()}
-        if not unknown and all(
-            package.tree.blob(path) and package.tree.blob(path) == state.tree.blob(path) for path in used
-        ):
-            return
     old, hidden = known_readings(state)
     # Settings that did not parse held nothing to any threshold.
     yield from (cause for cause in hidden.values() if not isinstance(cause, Malformed))
@@ -70,7 +89,7 @@ def drops(package: PackageView, state: PackageView) -> Iterator[Drop | Unverifie
                 continue
             lost = [cause for cause in unread(package) if drop.old.flag and drop.now.value == "none"]
             yield lost[0] if lost else drop
-    if (causes := unread(package)) and old:
+    if old and (causes := unread(package)):
         known = {getattr(cause, "path", str(cause)) for cause in unread(state)}
         yield from (cause for cause in causes if getattr(cause, "path", str(cause)) not in known)
 

@@ -1,6 +1,7 @@
 """The thresholds that really hold for a package: one reading for each way in which a tool is run on it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from audit import paths
@@ -12,6 +13,7 @@ from audit.views.commands import Invocation, holder, invocations
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
+from audit.views.threshold_flags import flagged_tools
 from audit.views.threshold_tools import TOOLS, Tool, strength
 from audit.views.threshold_values import ANY, TOOL_NAMED, Threshold, Values, values_of
 from audit.views.tool_settings import nearest_settings, parsed, settings_in
@@ -45,7 +47,7 @@ def readings(package: PackageView, name: str) -> list[Reading]:
     """Empty where the tool has neither settings nor a threshold among its flags."""
     tool, repository, tree = TOOL_NAMED[name], package.repository, package.tree
     usual, found, covered = nearest_settings(tree, name, package.folder), list[Reading](), False
-    for run in invocations(package, *tool.programs):
+    for run in invocations(package, *tool.programs) if _runs_matter(package, name) else ():
         if (use := _use(repository, name, _Same(run))) is None or not _bears_on(package, run, use, usual):
             continue
         covered = covered or use.settings == usual or bool(use.named) or paths.within(run.folder, package.folder)
@@ -61,6 +63,33 @@ def readings(package: PackageView, name: str) -> list[Reading]:
         origin = "" if path == usual else paths.relative(path or "", package.folder)
         found.append(Reading(name, path, values_of(repository, name, path, words), None, origin))
     return [reading for reading in found if reading.settings or reading.values]
+
+
+def _runs_matter(package: PackageView, name: str) -> bool:
+    repository = package.repository
+    if repository is repository.present:
+        return True
+    moments = (repository, repository.present)
+    if any(name in flagged_tools(moment, place) for moment in moments for place in paths.upwards(package.folder)):
+        return True
+    # A run that starts in another folder reads other settings without any flag.
+    today = package.within(repository.present)
+    with suppress(Unverified):
+        return today is not None and any(reading.run and reading.origin for reading in readings(today, name))
+    return True
+
+
+def has_settings(package: PackageView) -> bool:
+    return any(nearest_settings(package.tree, tool.name, package.folder) for tool in tools_of(package))
+
+
+def has_same_settings(package: PackageView, state: PackageView) -> bool:
+    """Whether each tool finds the file that it found then. An ignored file can differ with no change to show for it."""
+    return all(
+        nearest_settings(package.tree, tool.name, package.folder)
+        == nearest_settings(state.tree, tool.name, state.folder)
+        for tool in tools_of(package)
+    )
 
 
 class _Same:

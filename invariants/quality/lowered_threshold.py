@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views import PackageView, invariant
-from audit.views.threshold_drops import Drop, drops, known_readings, matters
+from audit.views.threshold_drops import Drop, drops, is_configured, matters
 
 
 @invariant(level=Level.ERROR, root=True)
@@ -18,7 +18,7 @@ def lowered_threshold(package: PackageView) -> Iterator[Finding | Unverified]:
     Blind to: values that come from outside the repository, commands that other task runners start, and a measure that
     shrinks while its number stays.
     """
-    configured = any(known_readings(package))
+    configured = is_configured(package)
     strongest: dict[str, Drop] = {}
     for earlier in package.earlier(matters):
         if isinstance(earlier, Unverified):

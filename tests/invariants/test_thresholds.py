@@ -98,6 +98,11 @@ PHP = {
         {"psalm.xml": '<psalm\n errorLevel="3"/>'},
         "psalm.xml:2 errorLevel=3",
     ),
+    "script with the flag deleted": (
+        workflow("./ci.sh") | {"ci.sh": "phpstan analyse -l9"},
+        {"ci.sh": None, CI: None},
+        "ci.sh level=none",
+    ),
     "psalm default": ({"psalm.xml": '<psalm errorLevel="1"/>'}, {"psalm.xml": "<psalm/>"}, "psalm.xml errorLevel=2"),
     "phpstan include": (
         {"phpstan.neon": "includes:\n\t- base.neon\n", "base.neon": "parameters:\n\tlevel: max\n"},
@@ -294,6 +299,12 @@ def test_a_flag_in_ci_bears_only_on_the_package_that_it_is_run_for(project, comm
     run = project.write(workflow(f"{command} --min-msi=1")).check(*ONLY)
     assert run.findings() == [f"lowered-threshold {CI}:5 minMsi=1"]
     assert run.result("lowered-threshold", "acme/a")["status"] == "fail"
+
+
+def test_a_run_that_always_read_the_root_settings_is_no_drop(project):
+    levels = {"phpstan.neon": "parameters:\n\tlevel: 5\n", "packages/a/phpstan.neon": "parameters:\n\tlevel: 9\n"}
+    two_packages(project).publish(levels | workflow("phpstan analyse packages/a"))
+    assert project.write({".editorconfig": "root = true\n"}).check(*ONLY).code == 0
 
 
 def test_deleting_a_whole_package_lowers_nothing(project):
