@@ -9,7 +9,7 @@ from audit.readers.syntax import Language, line_of, parse, source_of, text_of, w
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-SPREAD = "..."
+SPREAD = "\0spread"
 """The key under which an object lists the computed objects that it starts from."""
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression", "await_expression")

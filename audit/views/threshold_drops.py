@@ -175,12 +175,7 @@ def _without_implied(found: list[Drop], old: list[Reading]) -> Iterator[Drop]:
     implied = {name for reading in old for name in TOOL_NAMED[reading.tool].implies.get("strict", ())}
     for drop in found:
         plain = drop.now.name.partition("[")[0]
-        if (
-            plain != drop.now.name
-            and plain in names
-            and drop.old.line
-            and drop.now._replace(name=plain) in [one.now for one in found]
-        ):
+        if plain != drop.now.name and plain in names and drop.now._replace(name=plain) in [one.now for one in found]:
             continue
         if plain == "strict" and not implied & names and drop.now.name == plain:
             continue

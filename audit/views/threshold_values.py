@@ -10,7 +10,7 @@ from audit.git.snapshot import Snapshot
 from audit.readers.documents import read_document
 from audit.readers.js_settings import SPREAD, Computed
 from audit.readers.positions import KeyPath
-from audit.readers.values import dig, table
+from audit.readers.values import dig, items, table
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
 from audit.views.threshold_tools import NUMBERS, TOOLS, Tool, strength
@@ -74,14 +74,21 @@ def _written(tool: Tool, layer: Settings) -> Iterator[Threshold]:
     places: list[tuple[str, KeyPath]] = [("", keys) for keys in tool.tables]
     for scope, keys in [*places, *(tool.scopes(layer.value) if tool.scopes else ())]:
         held, unknown = _reach(layer.value, keys)
-        # In a file that tools share, only this tool's section speaks for it.
-        if layer.file.section and not keys:
+        if not _is_read(tool, layer, keys):
             continue
-        if unknown and (keys[:1] != ("jest",)):
+        if unknown:
             yield Threshold(ANY, unknown, None, layer.path, layer.line(*keys))
         for key, value in held.items():
             if key in tool.keys:
                 yield _threshold(tool.keys[key], scope, value, layer.path, layer.line(*keys, key))
+
+
+def _is_read(tool: Tool, layer: Settings, keys: KeyPath) -> bool:
+    """A file that tools share counts only in this tool's section, and its own file has no such section."""
+    top = str(keys[0]) if keys else ""
+    if layer.file.section:
+        return top.startswith(layer.file.section[0])
+    return tool.ecosystem != "npm" or top != tool.name
 
 
 def _reach(value: Any, keys: KeyPath) -> tuple[dict[str, Any], str]:
@@ -93,8 +100,7 @@ def _reach(value: Any, keys: KeyPath) -> tuple[dict[str, Any], str]:
             value = {SPREAD: dig(value, SPREAD)}
     if isinstance(value, Computed):
         return {}, value.text
-    spread = dig(value, SPREAD)
-    return table(value), " ".join(item.text for item in spread or () if isinstance(item, Computed))
+    return table(value), " ".join(item.text for item in items(value, SPREAD) if isinstance(item, Computed))
 
 
 def _flags(tool: Tool, words: Sequence[Word]) -> Iterator[Threshold]:

@@ -1,6 +1,7 @@
 """The settings files that a tool really reads: the first in its lookup order, and those that this one builds on."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from audit import paths
@@ -11,7 +12,7 @@ from audit.readers.lines import nearest_line, read_lines
 from audit.readers.positions import KeyPath
 from audit.readers.syntax import language_of
 from audit.readers.tool_files import TOOL_FILES, ToolFile
-from audit.readers.values import dig, strings
+from audit.readers.values import dig, items, strings
 from audit.readers.xml_tree import read_xml
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
@@ -87,19 +88,20 @@ def layers(repository: RepositoryView, tool: str, path: str) -> list[Settings]:
 
     A base that is not in the repository is a layer whose value is Computed.
     """
-    return list(_layers(repository, tool, path, {path}))
+    return list(_layers(repository, tool, (path,), count()))
 
 
-def _layers(repository: RepositoryView, tool: str, path: str, seen: set[str]) -> Iterator[Settings]:
+def _layers(repository: RepositoryView, tool: str, chain: tuple[str, ...], visits: Iterator[int]) -> Iterator[Settings]:
+    path = chain[-1]
     own = parsed(repository.tree, tool, path)
     value = {SPREAD: [own.value]} if isinstance(own.value, Computed) else own.value
     key = _BASES.get(tool, SPREAD)
-    spread = dig(value, SPREAD) if own.file.syntax == "script" or isinstance(own.value, Computed) else None
-    for base in [*(spread or ()), *(Computed(name, name) for name in strings(value, *own.file.section, key))]:
-        if (found := _locate(repository, paths.parent(path), base.source)) is None or len(seen) > _MOST_FILES:
+    spread = [item for item in items(value, SPREAD) if isinstance(item, Computed)]
+    for base in [*spread, *(Computed(name, name) for name in strings(value, *own.file.section, key))]:
+        if (found := _locate(repository, paths.parent(path), base.source)) is None or next(visits) > _MOST_FILES:
             yield own._replace(value=base)
-        elif found not in seen:
-            yield from _layers(repository, tool, found, seen | {found})
+        elif found not in chain:
+            yield from _layers(repository, tool, (*chain, found), visits)
     yield own._replace(value={name: item for name, item in value.items() if name != SPREAD}) if spread else own
 
 

@@ -151,6 +151,11 @@ PYTHON = {
         workflow("MIN=5 tox -e py311"),
         f"{CI}:5 fail_under=5",
     ),
+    "section that is not read": (
+        COVERAGE,
+        {"setup.cfg": "[coverage:run]\n[report]\nfail_under = 90\n"},
+        "setup.cfg fail_under=none",
+    ),
     "mypy strict": (MYPY, {"mypy.ini": "[mypy]\nstrict = False\n"}, "mypy.ini:2 strict=false"),
     "mypy module": (
         MYPY,
@@ -250,6 +255,27 @@ def test_a_known_value_that_cannot_be_worked_out_is_unverified(project, ecosyste
     project.start(ecosystem).publish(before)
     run = project.write(after).check(*ONLY)
     assert (run.code, run.findings()) == (3, [])
+
+
+ODD = [
+    {"Makefile": 'A = $(A) $(B)\nB = $(A)$(A)\ninclude Makefile\nall: all\n\t$(A) make all "\n\tcd ../..; sh -c\n'},
+    {"tsconfig.json": '{"extends": ["./tsconfig.json", 1, "../../x"], "references": [1, {}], "compilerOptions": []}'},
+    {"jest.config.js": "const a = b, b = {...a}; module.exports = {...a, coverageThreshold: {global: {...", "x": ""},
+    {"jest.config.js": "module.exports = {coverageThreshold: {global: {'...': 5}}, '...': 1}"},
+    {".c8rc": '{"...": 3}', ".nycrc.yml": "- 1", "vitest.config.ts": "", "stryker.conf.json": "null"},
+    {"tox.ini": "[testenv]\ncommands =\n  -\n  $(\nsetenv = x\n", "noxfile.py": "def a(s):\n    s.run()\n"},
+    {CI: "jobs:\n  a: 1\n  b:\n    steps: [1, {run: 'docker run -v'}, {run: ')) || ( &&', env: 3}]\n"},
+    {".gitlab-ci.yml": "a:\n  extends: [a, b]\n  script: [[x, y], {k: v}, null]\nc: 1\n"},
+    npm(a="npm run b", b="yarn a && pnpm -r && yarn yarn yarn", c="tsc -p"),
+]
+
+
+@pytest.mark.parametrize("files", ODD)
+def test_odd_settings_and_scripts_hide_no_drop(project, files):
+    project.start("npm").publish(INFECTION | files)
+    run = project.write({"infection.json5": "{minMsi: 1}"}).check(*ONLY)
+    assert (run.findings(), run.unverified()) == (["lowered-threshold infection.json5:1 minMsi=1"], [])
+    assert run.result("lowered-threshold")["reason"] is None
 
 
 def messages(run, invariant="lowered-threshold"):
