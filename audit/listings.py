@@ -16,6 +16,8 @@ class Lookup(NamedTuple):
     """The registry to ask for dates when that one serves none."""
     branches: bool = False
     """Asks for Composer's branches instead of its releases."""
+    pooled: bool = False
+    """The releases of all the registries count together, as they do for pip."""
 
 
 class Release(NamedTuple):

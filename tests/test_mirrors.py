@@ -164,3 +164,19 @@ def test_without_mirrors_the_trusted_or_the_users_settings_count(project, regist
     finally:
         other.close()
     assert (messages(run), other.requests) == ([f"{NAMES[ecosystem]} is not in the {ecosystem} registry"], [])
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("../.home/.config/pip/pip.conf", "[global]\nindex-url = MAIN\nextra-index-url = EXTRA\n"),
+        ("requirements.txt", "-i MAIN\n--extra-index-url EXTRA\n"),
+    ],
+)
+def test_extra_index_of_pip_adds_to_the_main_one(project, registry, file, text):
+    registry.add("python", "clock", "1.0", "1.1")
+    text = text.replace("MAIN", registry.url("python")).replace("EXTRA", (project.path / "wheels").as_uri())
+    project.start("python").publish({file: text, "wheels/clock/clock-2.0.tar.gz": ""})
+    assert messages(require(project, "python", "==1.1").check(*BOTH)) == []
+    assert messages(require(project, "python", "==2.0").check(*BOTH)) == []
+    assert require(project, "python", "==1.1").check(*BOTH, "--offline").code == 3

@@ -40,12 +40,12 @@ class Service:
     def answer(self, lookup: Lookup) -> Found[Listing] | Absent | Unreachable:
         absent = Absent()
         try:
-            for named in lookup.registries:
-                for url in [named] if named else usual_registries(lookup.ecosystem, lookup.name):
-                    answer = self._registry(lookup.ecosystem, url).listing(lookup)
-                    if isinstance(answer, Listing):
-                        return Found(self._dated(answer, lookup))
-                    absent = answer if answer.detail else absent
+            for pool in _pools(lookup):
+                answers = [self._registry(lookup.ecosystem, url).listing(lookup) for url in pool]
+                if listings := [answer for answer in answers if isinstance(answer, Listing)]:
+                    releases = tuple(release for listing in listings for release in listing.releases)
+                    return Found(self._dated(listings[0]._replace(releases=releases), lookup))
+                absent = next((answer for answer in answers if isinstance(answer, Absent) and answer.detail), absent)
         except Outage as outage:
             return Unreachable(str(outage))
         return absent
@@ -90,3 +90,12 @@ class Service:
         web = Web(url, f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}")
         self._connections.callback(web.close)
         return web
+
+
+def _pools(lookup: Lookup) -> list[list[str]]:
+    """The registries in the order of asking. Those of one pool answer together."""
+    pools: list[list[str]] = []
+    for named in lookup.registries:
+        urls = [named] if named else usual_registries(lookup.ecosystem, lookup.name)
+        pools += [urls] if lookup.ecosystem == "python" else [[url] for url in urls]
+    return [[url for pool in pools for url in pool]] if lookup.pooled else pools

@@ -25,17 +25,23 @@ def listing_query(
     """
     name = ECOSYSTEMS[ecosystem].canonical(name)
     mirror = package.workspace.policy.section("mirrors", ecosystem)
-    registries = (mirror["url"],) if mirror else _trusted_registries(package, ecosystem, name, index)
-    return Query("registry", Lookup(ecosystem, name, registries, mirror.get("dates"), branches))
+    lookup = Lookup(ecosystem, name, dates=mirror.get("dates"), branches=branches)
+    return Query(
+        "registry", lookup._replace(registries=(mirror["url"],)) if mirror else _trusted(package, lookup, index)
+    )
 
 
-def _trusted_registries(package: PackageView, ecosystem: str, name: str, index: str | None) -> tuple[str, ...]:
+def _trusted(package: PackageView, lookup: Lookup, index: str | None) -> Lookup:
     tree = package.repository.trusted.tree
     for folder in paths.upwards(package.folder):
-        for urls in _named_in(tree, folder, ecosystem, name, index):
+        choices = [(urls, False) for urls in _named_in(tree, folder, lookup.ecosystem, lookup.name, index)]
+        if lookup.ecosystem == "python" and tree.is_file(requirements := paths.join(folder, "requirements.txt")):
+            choices.append((tree.facts(read_indexes, requirements), True))
+        for urls, pooled in choices:
             if urls != (USUAL_REGISTRY,):
-                return tuple(_anchored(paths.join(package.repository.prefix, folder), url) for url in urls)
-    return (USUAL_REGISTRY,)
+                home = paths.join(package.repository.prefix, folder)
+                return lookup._replace(registries=tuple(_anchored(home, url) for url in urls), pooled=pooled)
+    return lookup
 
 
 def _named_in(tree: Snapshot, folder: str, ecosystem: str, name: str, index: str | None) -> Iterator[tuple[str, ...]]:
@@ -48,8 +54,6 @@ def _named_in(tree: Snapshot, folder: str, ecosystem: str, name: str, index: str
     elif ecosystem == "python":
         yield registry_settings.uv_registries(settings("uv.toml", "toml"))
         yield registry_settings.pyproject_registries(settings("pyproject.toml", "toml"), index)
-        if tree.is_file(requirements := paths.join(folder, "requirements.txt")):
-            yield tree.facts(read_indexes, requirements)
     else:
         npmrc = paths.join(folder, ".npmrc")
         own = tree.facts(registry_settings.read_npmrc, npmrc) if tree.is_file(npmrc) else {}
