@@ -1,6 +1,7 @@
 """A report regrouped for people: by invariant, and with a finding that packages inherit shown once."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from audit.model import Finding, Level, Mode, Package, Report, Status, Verdict
@@ -15,7 +16,7 @@ class Entry(NamedTuple):
 
     @property
     def holder(self) -> str:
-        return name_of(self.packages[0]) if len(self.packages) == 1 else counted(len(self.packages), "package")
+        return _holders(self.packages)
 
 
 class Gap(NamedTuple):
@@ -42,7 +43,7 @@ def extent(report: Report) -> str:
     root = any(row.verdict is report.verdict for row in report.packages if row.package.kind == "root")
     if not packages and not root:
         return "nothing to release" if report.mode is Mode.RELEASE else "no package changed"
-    if report.verdict is Verdict.PASS:
+    if report.verdict is Verdict.PASS or (len(report.packages) == 1 and not root):
         return counted(len(packages), "package") if packages else "the root"
     if not matching:
         return f"the root, and none of {counted(len(packages), 'package')}" if packages else "the root"
@@ -65,8 +66,14 @@ def entries(report: Report, level: Level) -> dict[str, list[Entry]]:
 
 
 def tally(found: list[Entry]) -> str:
-    packages = {package for entry in found for package in entry.packages}
-    return f"{len(found):,} in {name_of(*packages) if len(packages) == 1 else counted(len(packages), 'package')}"
+    return f"{len(found):,} in {_holders({package for entry in found for package in entry.packages})}"
+
+
+def _holders(holders: Collection[Package]) -> str:
+    if len(holders) == 1:
+        return name_of(*holders)
+    packages = sum(holder.kind == "package" for holder in holders)
+    return counted(packages, "package") + " and the root" * (packages < len(holders))
 
 
 def gaps(report: Report) -> list[Gap]:
