@@ -31,7 +31,10 @@ def generated() -> dict[Path, str]:
 def _policy_schema() -> dict[str, Any]:
     schema = tomllib.loads((PROJECT / "scripts/policy-schema.toml").read_text(encoding="utf-8"))
     schema["properties"]["extends"]["enum"] = sorted(preset.stem for preset in PRESETS.glob("*.toml"))
-    schema["$defs"]["invariants"] = _closed({name: _settings(invariant) for name, invariant in catalogue().items()})
+    schema["$defs"]["invariants"] = _closed(
+        {name: _settings(found) for name, found in catalogue().items() if found.configurable}
+    )
+    schema["properties"]["waivers"]["items"]["properties"]["invariant"] = {"enum": list(catalogue())}
     return schema
 
 
@@ -42,7 +45,9 @@ def _closed(properties: dict[str, Any]) -> dict[str, Any]:
 def _settings(invariant: Invariant) -> dict[str, Any]:
     hints = get_type_hints(invariant.options) if invariant.options else {}
     options = {name.replace("_", "-"): _typed(hint) for name, hint in hints.items()}
-    return {"description": invariant.page["Summary"]} | _closed({"level": {"$ref": "#/$defs/level"}} | options)
+    return {"description": invariant.page["Summary"]} | _closed(
+        {key: {"$ref": f"#/$defs/{key}"} for key in ("level", "enforce")} | options
+    )
 
 
 def _typed(hint: Any) -> dict[str, Any]:

@@ -4,10 +4,11 @@ import socket
 
 import pytest
 
+from tests.support.owner import new_key
 from tests.support.project import Project
 from tests.support.registry import Registry
 
-_OUTSIDE_SETTINGS = re.compile(r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC)(_.*)?|.*_PROXY")
+_OUTSIDE_SETTINGS = re.compile(r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC|SSH)(_.*)?|.*_PROXY")
 
 
 @pytest.fixture(autouse=True)
@@ -47,3 +48,8 @@ def registry():
     server = Registry()
     yield server
     server.close()
+
+
+@pytest.fixture
+def owner(tmp_path):
+    return new_key(tmp_path, "owner")

@@ -45,7 +45,7 @@ def test_change_cannot_loosen_the_policy_that_judges_it(project):
     project.commit({POLICY: LAX, "README.md": None, "src/New.php": "<?php\n"})
     run = project.check("--base", "HEAD")
     assert (run.code, run.json["policy"]["origin"]) == (1, "default")
-    assert "counts once it is merged" in run.json["notes"][0]
+    assert "count once it is merged" in run.json["notes"][0]
 
 
 def test_change_of_policy_docs_and_new_workflows_is_judged_by_its_own_policy(faulty):

@@ -1,9 +1,8 @@
 """Audit the package around the current folder, the named ones, or all of them."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import date
 
-from audit.cli.options import add_report_options, add_workspace_options, request_from
+from audit.cli.options import add_report_options, add_workspace_options, day, request_from
 from audit.cli.terminal import deliver
 from audit.engine.auditing import check
 from audit.model import Refused, Scope
@@ -19,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     since.add_argument("--since-release", action="store_true", help="compare each package with its last release")
     parser.add_argument("--only", type=_ids, action="extend", default=[], metavar="IDS", help="run only these")
     parser.add_argument("--skip", type=_ids, action="extend", default=[], metavar="IDS", help="leave these out")
-    parser.add_argument("--as-of", type=_date, metavar="DATE", help="the day to judge ages by (default: today, UTC)")
+    parser.add_argument("--as-of", type=day, metavar="DATE", help="the day to judge ages by (default: today, UTC)")
     parser.add_argument("--remote", action="store_true", help="also ask the remote and the registry about tags")
     add_workspace_options(parser)
     add_report_options(parser)
@@ -45,10 +44,3 @@ def _ids(text: str) -> list[str]:
     if ids := text.replace(",", " ").split():
         return ids
     raise ArgumentTypeError("give invariant ids, separated by commas")
-
-
-def _date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date like 2026-03-01") from None

@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import date
 from pathlib import Path
 
 from audit.cli.terminal import progress
@@ -13,7 +14,7 @@ def add_workspace_options(parser: ArgumentParser) -> None:
     parser.add_argument("--root", type=Path, metavar="DIR", help="the workspace root (default: found from here)")
     parser.add_argument("--policy", type=Path, metavar="FILE", help="use this policy in place of the trusted one")
     parser.add_argument("--offline", action="store_true", help="ask no server; what needs one is unverified")
-    parser.add_argument("--jobs", type=_positive, metavar="N", help="how many lookups run at once (default: 16)")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="how many lookups run at once (default: 16)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
@@ -35,7 +36,14 @@ def request_from(arguments: Namespace) -> Request:
     )
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date like 2026-03-01") from None

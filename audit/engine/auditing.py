@@ -6,10 +6,11 @@ from pathlib import Path
 from audit import paths
 from audit.engine.answers import answer_all
 from audit.engine.catalogue import catalogue, require_known
-from audit.engine.judging import Task, judge, queries_of, verdict_of
+from audit.engine.judging import judge, verdict_of
 from audit.engine.opening import consult_remotes, open_workspace
 from audit.engine.request import Request
 from audit.engine.selection import require_packages, select
+from audit.engine.tasks import Task, queries_of
 from audit.model import PackageReport, Report, Result, Skipped, Unverified
 from audit.queries import Surroundings
 from audit.version import __version__
@@ -36,11 +37,15 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
         plan[package] = [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
     queries = (query for tasks in plan.values() for task in tasks for query in queries_of(task))
     workspace.answers = answer_all(queries, Surroundings(root, request.scope.offline), request)
-    reports = []
+    results = {}
     with request.progress("Auditing packages", len(plan)) as advance:
         for package, tasks in plan.items():
-            reports.append(_package_report(package, tuple(map(judge, tasks))))
+            results[package] = [judge(task) for task in tasks if task.invariant.family != "policy"]
             advance()
+    # These come last, because a waiver is idle only if no package had a use for it.
+    for package, tasks in plan.items():
+        results[package] += [judge(task) for task in tasks if task.invariant.family == "policy"]
+    reports = [_package_report(package, tuple(found)) for package, found in results.items()]
     verdict = verdict_of(result for report in reports for result in report.results)
     source, notes = workspace.policy.source, _notes(workspace)
     return Report(__version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), (), notes)
@@ -65,9 +70,9 @@ def _notes(workspace: WorkspaceView) -> tuple[str, ...]:
         and paths.basename(path := paths.join(repository.prefix, file)) == paths.POLICY_FILE != path
         and not any(kinds_along(paths.parent(file)))
     ]
-    top, origin = workspace.repositories[0], workspace.policy.source.origin
+    top, origin = workspace.top, workspace.policy.source.origin
     with suppress(Unverified):
         differs = top.tree.blob(paths.POLICY_FILE) != top.trusted.tree.blob(paths.POLICY_FILE)
-        if differs and not origin.startswith("--policy") and not origin.endswith("(proposed)"):
-            notes.append(f"{paths.POLICY_FILE} differs from the default branch's, and counts once it is merged there.")
+        if differs and not workspace.policy.given and not origin.endswith("(proposed)"):
+            notes.append(f"{paths.POLICY_FILE} differs from the default branch's; its rules count once it is merged.")
     return tuple(notes)

@@ -15,6 +15,7 @@ FAMILIES = {
     "quality": "Quality bar",
     "dependencies": "Dependencies",
     "release": "Tags and release",
+    "policy": "The policy",
 }
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from audit.engine.cache import Cache
+from audit.engine.catalogue import catalogue
 from audit.engine.parallel import each
 from audit.engine.request import Request
 from audit.git.memo import Memo
@@ -47,6 +48,7 @@ def _view(request: Request, repositories: dict[str, Repository]) -> WorkspaceVie
     policy = _policy(request, first, alone=len(repositories) == 1)
     as_of = request.as_of or datetime.now(UTC).date()
     workspace = WorkspaceView(policy, request.mode, as_of, request.scope, request.since_release)
+    workspace.invariants = catalogue()
 
     def viewed(prefix: str) -> RepositoryView:
         repository = repositories[prefix]
@@ -92,6 +94,9 @@ def _policy(request: Request, references: References, alone: bool) -> Policy:
     if trusted.hidden:
         doubt = f"the trusted policy is out of sight: {trusted.hidden}"
         return policy_in(repository.snapshot(trusted.commit), "local")._replace(doubt=doubt)
+    if request.mode is Mode.CHECK:
+        # Merging a broken policy would stop every later run, so it is refused even while it judges nothing.
+        policy_in(repository.worktree, "local")
     with suppress(Unverified):
         # Repositories inside this one are not part of its change, so their edits could ride along unseen.
         proposing = request.mode is Mode.CHECK and alone

@@ -9,7 +9,7 @@ from audit.engine.opening import open_workspace
 from audit.engine.request import Request
 from audit.model import Refused, Unverified
 from audit.readers.ledger import appended, read_ledger
-from audit.readers.text import decode_text
+from audit.readers.text import decode_text, encode_like
 from audit.views import RepositoryView
 from audit.views.witnesses import ledger
 
@@ -43,8 +43,7 @@ def _record(repository: RepositoryView, shown: str) -> Recording:
     on_record = written | ledger(repository)
     fresh = {name: commit for name, commit in (tags | on_record).items() if name not in written}
     if fresh:
-        text = appended(decode_text(data), fresh)
-        encoded = (text.replace("\n", "\r\n") if b"\r\n" in data else text).encode("utf-8", "replace")
+        encoded = encode_like(data, appended(decode_text(data), fresh))
         if read_ledger(encoded) != written | fresh:
             raise Unverified("entries cannot be appended; move its [tags] table to the end")
         write_atomically(repository.references.repository.folder / paths.LEDGER_FILE, encoded)

@@ -55,6 +55,15 @@ def first_parent_steps(repository: Repository, since: str | None, until: str, *o
     return steps
 
 
+def first_commit(repository: Repository, commit: str) -> str:
+    return _ask(repository, "rev-list", "--first-parent", "--max-parents=0", commit).strip()
+
+
+def commit_at(repository: Repository, tip: str, timestamp: int) -> str | None:
+    """What a branch had at some time, going by the dates of its first-parent commits."""
+    return _ask(repository, "rev-list", "-1", "--first-parent", f"--min-age={timestamp}", tip).strip() or None
+
+
 def absent(repository: Repository, commits: Iterable[str]) -> set[str]:
     """Those of the ids that are no commit in this clone."""
     wanted = set(commits)

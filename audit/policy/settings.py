@@ -14,6 +14,11 @@ class Policy(NamedTuple):
     doubt: str | None = None
     """Why this may not be the policy that counts. Nothing passes under a policy in doubt."""
 
+    @property
+    def given(self) -> bool:
+        """Whether `--policy` named it."""
+        return self.source.origin.startswith("--policy")
+
     def section(self, *keys: str) -> dict[str, Any]:
         return table(self.data, *keys)
 
@@ -28,17 +33,26 @@ class Policy(NamedTuple):
         return tuple(strings(self.data, "workspace", key))
 
     def settings(self, package: Package) -> dict[str, dict[str, Any]]:
-        """What is set for each invariant in one package. A later override wins over an earlier one."""
-        settings = self.section("invariants")
-        for override in self.entries("overrides"):
-            if selects(override["packages"], package):
-                settings = merged(settings, table(override, "invariants"))
-        return settings
+        return settings_for(self.data, package)
+
+
+def settings_for(policy: Mapping[str, Any], package: Package) -> dict[str, dict[str, Any]]:
+    """What is set for each invariant in one package. A later override wins over an earlier one."""
+    settings = table(policy, "invariants")
+    for override in items(policy, "overrides"):
+        if selects(override["packages"], package):
+            settings = merged(settings, table(override, "invariants"))
+    return settings
 
 
 def selects(globs: list[str], package: Package) -> bool:
     """Whether one of the policy's globs means a package, by its name or by its path."""
-    return "*" in globs or paths.matches(package.name, globs) or paths.covered(package.path, globs)
+    return (
+        "*" in globs
+        or package.name in globs
+        or paths.matches(package.name, globs)
+        or paths.covered(package.path, globs)
+    )
 
 
 def merged(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from audit.model import Malformed
 from audit.readers.lines import nearest_line, read_lines
 from audit.readers.positions import KeyPath
+from audit.readers.values import strings
 from audit.spelling import did_you_mean
 
 SCHEMA = Path(__file__).parent / "policy.schema.json"
@@ -28,6 +29,10 @@ def validate(policy: dict[str, Any], data: bytes) -> None:
         raise Malformed(cause, line)
 
 
+def _all_invariants() -> list[str]:
+    return strings(json.loads(SCHEMA.read_bytes()), "properties", "waivers", "items", "properties", "invariant", "enum")
+
+
 def _worded(error: ValidationError) -> tuple[KeyPath, str]:
     keys: KeyPath = tuple(error.absolute_path)
     place = ".".join(key for key in keys if isinstance(key, str))
@@ -37,6 +42,8 @@ def _worded(error: ValidationError) -> tuple[KeyPath, str]:
         known = schema.get("properties", {})
         key = next(key for key in instance if key not in known)
         if keys[-1:] == ("invariants",):
+            if key in _all_invariants():
+                return (*keys, key), f"{key} watches over the policy itself, and cannot be configured."
             hint = did_you_mean(key, known, "`package-audit explain` lists them.")
             return (*keys, key), f"{key} is no invariant that a policy can set.{hint}"
         hint = did_you_mean(key, known, f"The keys are {', '.join(known)}.")

@@ -24,5 +24,20 @@ def decode_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def encode_like(original: bytes, text: str) -> bytes:
+    """Edited text in the encoding and with the line endings of the file that it came from."""
+    mark, encoding = next(((mark, name) for mark, name in _MARKS if original.startswith(mark)), (b"", "utf-8"))
+    if encoding.startswith(("utf-16", "utf-32")):
+        encoding += "-be" if mark[0] in (0, 0xFE) else "-le"
+    elif not mark and original.decode("utf-8", "replace").encode() != original:
+        encoding = "cp1252"
+    encoding = encoding.removesuffix("-sig")
+    newline = "\r\n" if "\r\n".encode(encoding) in original else "\n"
+    try:
+        return mark + text.replace("\n", newline).encode(encoding)
+    except UnicodeEncodeError:
+        return text.replace("\n", newline).encode("utf-8", "replace")
+
+
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1

@@ -161,6 +161,6 @@ def _result(result: Result, style: Style) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    marks = [finding.level] * (finding.level in (Level.DEBT, Level.WAIVED)) + list(finding.owners)
+    marks = [finding.level] * (finding.level is Level.DEBT) + list(finding.owners)
     text = "  ".join(filter(None, [place(finding), finding.message, f"({', '.join(marks)})" if marks else ""]))
     return printable(text)

@@ -22,6 +22,15 @@ class Invariant(NamedTuple):
     options: Any
     needs: Needs | None
     root: bool
+    of_change: bool
+    waivable: bool
+    configurable: bool
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Its settings where the policy gives none."""
+        options = self.options._field_defaults if self.options else {}
+        return {"level": self.level, "enforce": "always"} | {name.replace("_", "-"): options[name] for name in options}
 
     @property
     def page(self) -> dict[str, str]:
@@ -46,16 +55,20 @@ def invariant(
     options: type[tuple[Any, ...]] | None = None,
     needs: Needs | None = None,
     root: bool = False,
+    of_change: bool = False,
+    waivable: bool = True,
+    configurable: bool = True,
 ) -> Callable[[Check], Invariant]:
     """Declare a function of a package, and of its options, as an invariant.
 
     It yields findings. It raises Skipped or Unverified to stop, and yields an Unverified to go on with the rest.
     `options` is a named tuple with defaults; `needs` takes the same arguments and gives the queries to answer first;
-    `root` also runs it on the files that belong to no package.
+    `root` also runs it on the files that belong to no package; `of_change` says that it only looks at what came
+    since the base.
     """
 
     def declare(check: Check) -> Invariant:
-        family = check.__module__.split(".")[-2]
-        return Invariant(check.__name__.replace("_", "-"), family, check, level, modes, options, needs, root)
+        name, family = check.__name__.replace("_", "-"), check.__module__.split(".")[-2]
+        return Invariant(name, family, check, level, modes, options, needs, root, of_change, waivable, configurable)
 
     return declare

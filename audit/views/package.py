@@ -125,10 +125,12 @@ class PackageView:
         one that changed a path that `matters`. A state that is out of sight comes as an Unverified.
         """
         self.repository.require_git()
-        if self.repository is not self.repository.present:
+        present = self.repository is self.repository.present
+        if not present and self.workspace.since_release:
             return
         seen = {self}
-        for points in (self._release_points, self._base_points):
+        # The base is held to the last release too, which is how a rollout tells an old drop from a new one.
+        for points in (self._release_points, self._base_points) if present else (self._release_points,):
             try:
                 for label, commit in points(matters):
                     if (state := self.at(commit)) and state not in seen:

@@ -13,6 +13,11 @@ def changed_files(package: PackageView) -> list[str]:
     return _by_folder(package.repository, package.change).get(package.folder, [])
 
 
+def is_substantial(path: str) -> bool:
+    """Whether a file is more than documentation or the auditor's own records."""
+    return not is_document(path) and path not in (paths.POLICY_FILE, paths.LEDGER_FILE)
+
+
 def is_affected(package: PackageView) -> bool:
     """Whether its files changed, or something that it ships, or settings that it may inherit."""
     if changed_files(package):

@@ -1,12 +1,15 @@
 """The whole workspace, and what the run was asked to do."""
 
+from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from audit.model import Mode, Scope, Unverified
+from audit.policy.consent import Waiver
 from audit.policy.settings import Policy
 from audit.queries import Absent, Found, Query, Unreachable
+from audit.views.declaration import Invariant
 from audit.workspace.ecosystems import ECOSYSTEMS
 
 if TYPE_CHECKING:
@@ -17,15 +20,24 @@ T = TypeVar("T")
 
 
 class WorkspaceView:
-    """The engine fills in `repositories`, `candidates` and `answers` before any invariant runs."""
+    """The engine fills in the attributes that start out empty."""
 
     def __init__(self, policy: Policy, mode: Mode, as_of: date, scope: Scope, since_release: bool = False) -> None:
         self.policy, self.mode, self.as_of, self.scope = policy, mode, as_of, scope
         self.since_release = since_release or mode is Mode.RELEASE
+        self.invariants: Mapping[str, Invariant] = {}
         self.repositories: list[RepositoryView] = []
         self.candidates: dict[PackageView, str | None] = {}
         """The packages that are released together, each with its version."""
         self.answers: dict[Query[Any], Found[Any] | Absent | Unreachable] = {}
+        self.settled: set[tuple[PackageView, str]] = set()
+        """The packages and invariants whose findings are all known so far."""
+        self.used_waivers: set[Waiver] = set()
+
+    @property
+    def top(self) -> "RepositoryView":
+        """The repository, or the plain folder, at the workspace root."""
+        return self.repositories[0]
 
     def replace(self, old: "RepositoryView", new: "RepositoryView") -> None:
         self.repositories[self.repositories.index(old)] = new

@@ -14,7 +14,7 @@ def _needs(package: PackageView) -> Iterator[Query[Listing]]:
             yield newcomer.query(branches=True)
 
 
-@invariant(level=Level.ERROR, needs=_needs, root=True)
+@invariant(level=Level.ERROR, needs=_needs, root=True, of_change=True)
 def unknown_dependency(package: PackageView) -> Iterator[Finding | Unverified]:
     """A new dependency is not in the registry, or no release that is still offered meets its constraint.
 

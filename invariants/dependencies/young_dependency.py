@@ -19,7 +19,7 @@ def _needs(package: PackageView, options: Options) -> list[Query[Listing]]:
     return [newcomer.query() for newcomer in newcomers(package) if not is_own(package, newcomer.first)]
 
 
-@invariant(level=Level.ERROR, options=Options, needs=_needs, root=True)
+@invariant(level=Level.ERROR, options=Options, needs=_needs, root=True, of_change=True)
 def young_dependency(package: PackageView, options: Options) -> Iterator[Finding | Unverified]:
     """A new direct dependency was first published only recently, or has too few releases.
 

@@ -24,7 +24,7 @@ class Options(NamedTuple):
     floors: Mapping[Name, float] = {}
 
 
-@invariant(level=Level.ERROR, options=Options, root=True)
+@invariant(level=Level.ERROR, options=Options, root=True, waivable=False)
 def low_threshold(package: PackageView, options: Options) -> Iterator[Finding | Unverified]:
     """An effective threshold is below the policy's floor, or absent where its tool is configured.
 

@@ -7,7 +7,7 @@ from audit.views.suppressions import Tool, suppressions
 
 
 class Options(NamedTuple):
-    tools: tuple[Tool, ...] = ()
+    tools: tuple[Tool, ...] | None = None
     exclude: tuple[str, ...] = ()
 
 
@@ -28,6 +28,6 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
             yield item
             continue
         path, found = item
-        if tools := [tool for tool in found.tools if not options.tools or tool in options.tools]:
+        if tools := [tool for tool in found.tools if options.tools is None or tool in options.tools]:
             message = f"{found.directive} silences {tools[0]}"
             yield Finding(found.directive, message, path, found.line, context=found.context)

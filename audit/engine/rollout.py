@@ -1,0 +1,82 @@
+"""Turns the errors that are not due yet into debt. Old ones are known by running the invariant on the base."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+
+from audit import paths
+from audit.engine.tasks import Outcome, Task, fingerprint, holder_of, run
+from audit.model import Finding, Level, Mode, Skipped, Unverified
+from audit.views import PackageView
+from audit.views.touch import changed_files, is_affected, is_substantial
+
+
+def rolled_out(task: Task, outcome: Outcome) -> Outcome:
+    enforce, invariant = task.settings.get("enforce", "always"), task.invariant
+    # What concerns tags, a release or the change itself has no past to be excused by.
+    timeless = invariant.family == "release" or invariant.of_change or invariant.modes == (Mode.RELEASE,)
+    if enforce == "always" or task.level is not Level.ERROR or not outcome.findings or (timeless and enforce == "new"):
+        return outcome
+    try:
+        debts = (_untouched if enforce == "touched" else _old)(task, outcome.findings)
+    except Skipped:
+        return outcome
+    except Unverified as cause:
+        debts, outcome = set(range(len(outcome.findings))), outcome._replace(unknown=[*outcome.unknown, str(cause)])
+    findings = [found._replace(level=Level.DEBT) if at in debts else found for at, found in enumerate(outcome.findings)]
+    return outcome._replace(findings=findings)
+
+
+def _is_changed(task: Task, finding: Finding) -> bool:
+    """Whether the file of a finding differs from the base's, as an ignored one always does."""
+    package, path = task.package, finding.path
+    if path is None or paths.escapes(path):
+        return False
+    if package.tree.is_file(path):
+        return package.tree.blob(path) != package.base_repository.tree.blob(path)
+    return package.tree.find(paths.parent(path), [paths.basename(path)]) is not None
+
+
+def _untouched(task: Task, findings: list[Finding]) -> set[int]:
+    if any(map(is_substantial, changed_files(task.package))):
+        return set()
+    return {
+        at for at, found in enumerate(findings) if not (is_substantial(found.path or "") and _is_changed(task, found))
+    }
+
+
+def _old(task: Task, findings: list[Finding]) -> set[int]:
+    package = task.package
+    if not is_affected(package) and not any(_is_changed(task, finding) for finding in findings):
+        return set(range(len(findings)))
+    if (base := package.base) is None:
+        return set()
+    before = [
+        found._replace(fingerprint=_carried(task, base, found)) for found in run(task._replace(package=base)).findings
+    ]
+    budget = Counter[str]()
+    for finding in before:
+        budget[finding.fingerprint] += finding.weight
+    old: set[int] = set()
+    # Any finding can take an old one's place. Those that look most like one go first, so the blame falls on the new.
+    for likeness in _LIKENESSES:
+        known = Counter(map(likeness, before))
+        for at, finding in enumerate(findings):
+            if at not in old and known[likeness(finding)] > 0 and budget[finding.fingerprint] >= finding.weight:
+                known[likeness(finding)] -= 1
+                budget[finding.fingerprint] -= finding.weight
+                old.add(at)
+    return old
+
+
+def _carried(task: Task, base: PackageView, finding: Finding) -> str:
+    """The fingerprint that a finding of the base would have today, should its package have a new name or place."""
+    is_own = finding.path is not None and holder_of(base, finding) is base
+    return fingerprint(task, finding._replace(path=task.package.folder) if is_own else finding)
+
+
+_LIKENESSES: tuple[Callable[[Finding], Hashable], ...] = (
+    lambda finding: (finding.fingerprint, finding.path, finding.context),
+    lambda finding: (finding.fingerprint, finding.context),
+    lambda finding: (finding.fingerprint, finding.path),
+    lambda finding: finding.fingerprint,
+)

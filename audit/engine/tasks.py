@@ -1,0 +1,88 @@
+"""One invariant on one package: whether it runs, what it needs, and what it yields."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from audit import paths
+from audit.model import Finding, Level, Refused, Skipped, Unverified
+from audit.queries import Query
+from audit.views import Invariant, PackageView
+
+
+class Task(NamedTuple):
+    invariant: Invariant
+    package: PackageView
+    settings: Mapping[str, Any]
+
+    @property
+    def level(self) -> Level:
+        return Level(self.settings["level"]) if "level" in self.settings else self.invariant.level
+
+    @property
+    def excuse(self) -> str | None:
+        """Why it does not run."""
+        scope, name = self.package.workspace.scope, self.invariant.id
+        if name in scope.skip or (scope.only and name not in scope.only):
+            return "not selected"
+        if self.level is Level.OFF:
+            return "off in the policy"
+        return "the root is not a package" if self.package.is_root and not self.invariant.root else None
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    unknown: list[str]
+    skipped: str | None
+
+
+def queries_of(task: Task) -> list[Query[Any]]:
+    queries: list[Query[Any]] = []
+    if task.invariant.needs and not task.excuse:
+        # The check meets the same obstacle, and reports it.
+        with suppress(Exception):
+            queries.extend(task.invariant.needs(task.package, *task.invariant.arguments(task.settings)))
+    return queries
+
+
+def run(task: Task) -> Outcome:
+    findings, unknown, skipped = [], [], None
+    try:
+        for item in task.invariant.check(task.package, *task.invariant.arguments(task.settings)):
+            if isinstance(item, Unverified):
+                unknown.append(str(item))
+            else:
+                findings.append(item)
+    except Skipped as reason:
+        skipped = str(reason)
+    except Unverified as cause:
+        unknown.append(str(cause))
+    except Refused:
+        raise
+    except Exception as error:
+        if os.environ.get("PACKAGE_AUDIT_DEBUG"):
+            raise
+        unknown.append(f"the invariant crashed with {type(error).__name__}: {error}; please report this")
+    return Outcome(list(dict.fromkeys(findings)), list(dict.fromkeys(unknown)), skipped)
+
+
+def holder_of(package: PackageView, finding: Finding) -> PackageView:
+    """Whose fault a finding is: the package's own, or that of the package or root whose settings it inherits."""
+    if finding.path is not None and paths.escapes(finding.path):
+        return package.workspace.top.root
+    if finding.shared:
+        return package.repository.root
+    holder = None if finding.path is None else package.repository.owner(finding.path)
+    return package if holder is None or holder.folder == package.folder else holder
+
+
+def fingerprint(task: Task, finding: Finding) -> str:
+    """Holds neither line nor path. A fault that packages inherit has one fingerprint in all of them."""
+    holder = holder_of(task.package, finding)
+    first = holder.repository.owner(holder.folder) or holder
+    # Two packages in one folder share its files, and so the faults in them.
+    name = (first if finding.path is not None else holder).name
+    text = "\0".join((task.invariant.id, name, finding.subject))
+    return hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:32]

@@ -1,0 +1,99 @@
+"""What one policy lets through that another did not. Where the direction is unknown, a difference counts."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from audit.model import Package
+from audit.policy.consent import keys_in
+from audit.policy.settings import settings_for
+from audit.readers.values import dig, items, strings, table
+
+_RANKS = {"level": ("off", "warning", "review", "error"), "enforce": ("new", "touched", "always")}
+_EXEMPTING = ("exclude", "ignore", "allow")
+# Psalm's level 1 is its strictest.
+_STRICTER_WHEN_LOWER = ("errorLevel", "max-")
+_NAMING_KEYS = {"gates": "name", "lessons": "id", "keys": "calls"}
+_WEIGHED_APART = {"extends", "invariants", "overrides", "waivers", "approval", "workspace", "owners", *_NAMING_KEYS}
+
+
+def loosenings(
+    old: Mapping[str, Any], new: Mapping[str, Any], defaults: Mapping[str, dict[str, Any]], packages: Iterable[Package]
+) -> list[str]:
+    """`defaults` has every invariant's own level, rollout and options."""
+    found = [*_keys(old, new), *_invariants(old, new, defaults, packages)]
+    for name in sorted({*table(old, "workspace"), *table(new, "workspace")}):
+        before, after = dig(old, "workspace", name), dig(new, "workspace", name)
+        if name in ("include", "exclude"):
+            found += _option(f"workspace.{name}", name, before or [], after or [])
+        else:
+            found += _differences(f"workspace.{name}", before, after)
+    found += _option("owners.dependencies", "", *(strings(policy, "owners", "dependencies") for policy in (old, new)))
+    for section, key in _NAMING_KEYS.items():
+        lost = (entry for entry in items(old, section) if entry not in items(new, section))
+        found += [f"edits or removes {_shown(entry.get(key))} in {section}" for entry in lost]
+    for section in sorted({*old, *new} - _WEIGHED_APART):
+        found += _differences(section, old.get(section), new.get(section))
+    return found
+
+
+def _keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    for verb, having, lacking in (("adds", new, old), ("removes", old, new)):
+        for name, key in table(having, "owners", "keys").items():
+            # The first keys only take rights away.
+            if keys_in(old) and not keys_in({"owners": {"keys": {name: key}}}) <= keys_in(lacking):
+                yield f"{verb} the owner key {name}"
+
+
+def _invariants(
+    old: Mapping[str, Any], new: Mapping[str, Any], defaults: Mapping[str, dict[str, Any]], packages: Iterable[Package]
+) -> Iterator[str]:
+    # A glob stands in for the packages that it will match one day.
+    globs = [glob for policy in (old, new) for override in items(policy, "overrides") for glob in override["packages"]]
+    probes = [Package("package", name, name, None, None, False) for name in ("\0", *globs)]
+    seen = set()
+    for package in (*probes, *(packages if globs else ())):
+        before, after = settings_for(old, package), settings_for(new, package)
+        for invariant in sorted({*before, *after} & defaults.keys()):
+            was, now = (defaults[invariant] | settings.get(invariant, {}) for settings in (before, after))
+            for key in was if was["level"] != "off" else ():
+                for text in _option(f"{invariant}.{key}", key, was[key], now[key]):
+                    if text not in seen:
+                        seen.add(text)
+                        yield text if package is probes[0] else f"{text} for {package.name}"
+
+
+def _option(label: str, key: str, old: Any, new: Any) -> list[str]:
+    if old == new:
+        return []
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return [text for name in old for text in _option(f"{label}.{name}", name, old[name], new.get(name))]
+    if isinstance(old, list | tuple) and isinstance(new, list | tuple):
+        if key.startswith(_EXEMPTING):
+            return [f"adds {_shown(item)} to {label}" for item in new if item not in old]
+        return [f"removes {_shown(item)} from {label}" for item in old if item not in new]
+    if key in _RANKS:
+        stricter = _RANKS[key].index(new) > _RANKS[key].index(old)
+    elif isinstance(old, int | float) and isinstance(new, int | float):
+        stricter = (new > old) != key.startswith((*_STRICTER_WHEN_LOWER, *_EXEMPTING))
+    else:
+        stricter = old is None and key.startswith("min-")
+    return [] if stricter else _differences(label, old, new)
+
+
+def _differences(label: str, old: Any, new: Any) -> list[str]:
+    if old == new:
+        return []
+    if isinstance(old, dict | None) and isinstance(new, dict | None):
+        names = sorted({*(old or ()), *(new or ())})
+        return [text for name in names for text in _differences(f"{label}.{name}", dig(old, name), dig(new, name))]
+    if new is None:
+        return [f"removes {label}"]
+    # An address may hold a credential.
+    if "://" in _shown(old) + _shown(new):
+        return [f"changes {label}"]
+    return [f"sets {label} to {_shown(new)}" if old is None else f"changes {label} from {_shown(old)} to {_shown(new)}"]
+
+
+def _shown(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Unverified
+from audit.paths import POLICY_FILE
+from audit.views import PackageView, invariant
+from audit.views.waivers import Waiver, fault_of, names, offered, policy_path, written
+
+
+@invariant(level=Level.WARNING, root=True, configurable=False)
+def stale_waiver(package: PackageView) -> Iterator[Finding | Unverified]:
+    """A waiver has expired, lacks a valid signature, or matches nothing.
+
+    Why: a dead waiver misleads its readers, and an idle one is a free pass for the next fault of its kind.
+    Fix: delete the waiver, or have an owner renew it.
+    Subject: the waiver's invariant, package and subject.
+    Blind to: whether the reason still holds. A waiver for an invariant about the change counts as idle only with
+    `--since-release` or in a release, since it is needed again there.
+    """
+    workspace = package.workspace
+    for position, waiver in enumerate(written(workspace)):
+        try:
+            fault = _fault(package, waiver) if waiver in offered(workspace) else None
+        except Unverified as unknown:
+            yield unknown
+            continue
+        if fault:
+            in_file = not workspace.policy.given
+            line = workspace.top.root.line(POLICY_FILE, "toml", "waivers", position) if in_file else None
+            message = f"the waiver of {waiver.invariant} {waiver.subject} in {waiver.package} {fault}"
+            subject = f"{waiver.invariant} {waiver.package} {waiver.subject}"
+            yield Finding(subject, message, policy_path(package) if in_file else None, line)
+
+
+def _fault(package: PackageView, waiver: Waiver) -> str | None:
+    workspace = package.workspace
+    if names(waiver, package):
+        decisive = workspace.since_release or not workspace.invariants[waiver.invariant].of_change
+        idle = decisive and (package, waiver.invariant) in workspace.settled and waiver not in workspace.used_waivers
+        return fault_of(workspace, waiver) or ("matches nothing" if idle else None)
+    everyone = (view for repository in workspace.repositories for view in (repository.root, *repository.packages))
+    is_orphan = package is workspace.top.root and not any(names(waiver, view) for view in everyone)
+    return "names no package" if is_orphan else None

@@ -1,0 +1,90 @@
+import pytest
+
+POLICY = "package-audit.toml"
+OLD = "retry/src/old.py"
+DEBT = "import os  # noqa: F401\n\n\ndef first():\n    return 1\n"
+
+
+def rollout(project, enforce, invariant="suppression"):
+    project.start("python", "retry").start("python", "queue", "queue")
+    project.publish({POLICY: f'[invariants.{invariant}]\nenforce = "{enforce}"\n', OLD: DEBT}, ["v0.9.0"])
+    return project
+
+
+def levels(run, invariant="suppression"):
+    results = (result for row in run.json["packages"] for result in row["results"] if result["invariant"] == invariant)
+    return sorted(
+        f"{found['level']} {found['path']}:{found['line']}" for result in results for found in result["findings"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({}, "debt"),
+        ({"retry/README.md": "# Retry, explained\n", "retry/docs/usage.rst": "Usage\n"}, "debt"),
+        ({"queue/src/new.py": "x = 1\n"}, "debt"),
+        ({"retry/src/new.py": "x = 1\n"}, "error"),
+        ({"retry/docs/conf.py": "x = 1\n"}, "error"),
+        ({"retry/src/acme_retry/__init__.py": None}, "error"),
+    ],
+)
+def test_touched_makes_debt_due_with_a_change_beyond_docs(project, files, level):
+    run = rollout(project, "touched").write(files).check()
+    assert (run.code, levels(run)) == (int(level == "error"), [f"{level} {OLD}:1"])
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({OLD: f"# Moved down.\n{DEBT}".replace("noqa: F401", "noqa:F401")}, [f"debt {OLD}:2"]),
+        ({OLD: None, "retry/src/moved.py": DEBT}, ["debt retry/src/moved.py:1"]),
+        ({OLD: f"import re  # noqa: F401\n{DEBT}"}, [f"debt {OLD}:2", f"error {OLD}:1"]),
+        ({"retry/src/a.py": "import re  # noqa: F401\n"}, [f"debt {OLD}:1", "error retry/src/a.py:1"]),
+        ({OLD: "import re  # noqa: F401\nimport io  # noqa: F401\n"}, [f"debt {OLD}:1", f"error {OLD}:2"]),
+        ({OLD: DEBT.replace("noqa: F401", "noqa")}, [f"error {OLD}:1"]),
+        ({OLD: None, "queue/src/old.py": DEBT}, ["error queue/src/old.py:1"]),
+    ],
+)
+def test_new_makes_due_what_the_base_does_not_have(project, files, expected):
+    assert levels(rollout(project, "new").write(files).check()) == expected
+
+
+def test_debt_stays_debt_in_a_package_that_was_renamed_and_moved(project):
+    rollout(project, "new").git("mv", "retry", "again")
+    run = project.edit("again/pyproject.toml", "acme-retry", "acme-again").check()
+    assert (run.code, levels(run)) == (0, ["debt again/src/old.py:1"])
+
+
+def test_in_a_release_new_means_since_the_last_one(project):
+    rollout(project, "new").publish({"retry/src/a.py": "import re  # noqa: F401\n"})
+    assert project.check().code == 0
+    assert levels(project.release("retry", "--offline")) == [f"debt {OLD}:1", "error retry/src/a.py:1"]
+
+
+def test_drop_that_main_has_already_is_debt_and_a_further_one_is_not(project):
+    rollout(project, "new", "lowered-threshold").publish(
+        {OLD: None, "retry/.coveragerc": "[report]\nfail_under = 90\n"}, ["v0.9.1"]
+    )
+    project.edit("retry/.coveragerc", "90", "80").publish()
+    project.write({"retry/src/new.py": "x = 1\n"})
+    assert levels(project.check(), "lowered-threshold") == ["debt retry/.coveragerc:2"]
+    assert levels(project.release("retry", "--offline"), "lowered-threshold") == ["error retry/.coveragerc:2"]
+    assert project.edit("retry/.coveragerc", "80", "79").check().code == 1
+
+
+@pytest.mark.parametrize(("entries", "code"), [(1, 0), (2, 0), (3, 1)])
+def test_baseline_may_shrink_and_not_grow(project, entries, code):
+    def baseline(size):
+        errors = f"<MixedReturn>{'<code>$a</code>' * size}</MixedReturn>"
+        return f'<files psalm-version="6"><file src="src/Backoff.php">{errors}</file></files>'
+
+    project.start("composer").publish({POLICY: '[invariants.baseline]\nenforce = "new"', "known.xml": baseline(2)})
+    assert project.write({"known.xml": baseline(entries)}).check().code == code
+
+
+@pytest.mark.parametrize("enforce", ["new", "touched"])
+def test_hidden_base_is_incomplete(project, enforce):
+    rollout(project, enforce).git("switch", "-qc", "work")
+    project.publish({"retry/src/a.py": "import re  # noqa\n"})
+    assert project.clone("ci", "--depth=1", "--branch=work").check("--only", "suppression").code == 3
