@@ -7,6 +7,9 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
+NOT_SELECTED = "not selected"
+"""The reason of a result that `--only` or `--skip` left out."""
+
 
 class Level(StrEnum):
     ERROR = "error"

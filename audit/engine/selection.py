@@ -10,6 +10,7 @@ from audit.git.process import decode
 from audit.model import Refused, Skipped, Unverified
 from audit.spelling import did_you_mean
 from audit.views import PackageView, RepositoryView, WorkspaceView
+from audit.views.departures import departures
 from audit.views.touch import is_affected
 from audit.workspace.ecosystems import ECOSYSTEMS, MANIFEST_NAMES
 from audit.workspace.tags import short_name
@@ -23,12 +24,18 @@ def require_packages(root: Path, workspace: WorkspaceView) -> None:
 
 
 def everything(workspace: WorkspaceView) -> list[PackageView]:
-    """All packages, and the root of each repository that has files of no package."""
+    """All packages, and the root of each repository that has files of no package or has lost a package."""
     views = []
     for repository in workspace.repositories:
         root = repository.root
-        views += [root] * (root.is_root and bool(root.files)) + repository.packages
+        views += [root] * (root.is_root and bool(root.files or _lost_packages(root))) + repository.packages
     return views
+
+
+def _lost_packages(root: PackageView) -> bool:
+    with suppress(Skipped, Unverified):
+        return bool(departures(root))
+    return False
 
 
 def select(request: Request, root: Path, workspace: WorkspaceView) -> list[PackageView]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from audit import paths
-from audit.model import Finding, Level, Refused, Skipped, Unverified
+from audit.model import NOT_SELECTED, Finding, Level, Refused, Skipped, Unverified
 from audit.queries import Query
 from audit.views import Invariant, PackageView
 
@@ -26,7 +26,7 @@ class Task(NamedTuple):
         """Why it does not run."""
         scope, name = self.package.workspace.scope, self.invariant.id
         if name in scope.skip or (scope.only and name not in scope.only):
-            return "not selected"
+            return NOT_SELECTED
         if self.level is Level.OFF:
             return "off in the policy"
         return "the root is not a package" if self.package.is_root and not self.invariant.root else None

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from audit.model import Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
+from audit.model import NOT_SELECTED, Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
 from audit.reports import Style, summary
 from audit.reports.summary import Entry
 from audit.reports.wording import counted, indented, place, printable
@@ -141,6 +141,8 @@ def _package(report: Report, row: PackageReport, style: Style) -> Iterator[str]:
     by_reason: dict[str | None, list[str]] = {None: []}
     for result in quiet:
         by_reason.setdefault(result.reason, []).append(result.invariant)
+    if report.scope.only and NOT_SELECTED in by_reason:
+        by_reason[NOT_SELECTED] = ["all others"]
     for reason, names in by_reason.items():
         status = Status.SKIPPED if reason else Status.PASS
         text = f"{', '.join(names)}: {printable(reason)}" if reason else ", ".join(names)
