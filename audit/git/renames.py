@@ -39,7 +39,8 @@ def _similar(old: Snapshot, new: Snapshot, sources: list[str], targets: list[str
     for target in targets:
         after = _lines(new, target)
         for source, before in groups.get(key(target), ()):
-            share = (before & after).total() / max(before.total(), after.total(), 1)
+            kept = sum(min(before[line], after[line]) for line in before.keys() & after.keys())
+            share = kept / max(before.total(), after.total(), 1)
             if share >= 0.5:
                 scored.append((-share, -_common_ending(source, target), source, target))
     found: dict[str, str] = {}

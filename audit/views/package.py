@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from audit import paths
 from audit.git import history
+from audit.git.renames import renames
 from audit.model import Mode, Package, Unverified
 from audit.readers.documents import Document, Syntax, read_document
 from audit.readers.versions import parse_version
@@ -181,7 +182,7 @@ class PackageView:
         gone = [package for package in kin if not {package.name, package.identity.path} & staying]
         if not gone:
             return None
-        renamed = self.repository.since(other).renamed
-        origins = Counter(other.owner(renamed[path]) for path in self.files if path in renamed)
+        renamed = renames(other.tree, self.tree, [path for package in gone for path in package.files], self.files)
+        origins = Counter(map(other.owner, renamed.values()))
         best = max(gone, key=lambda package: origins[package])
         return best if origins[best] * 2 >= min(len(best.files), len(self.files)) else None
