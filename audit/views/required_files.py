@@ -1,11 +1,13 @@
 """Whether a package has the files that it must have."""
 
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from audit import paths
 from audit.git.snapshot import Snapshot
 from audit.readers.blankness import is_blank
+from audit.readers.text import decode_text
 from audit.readers.values import string, strings
 from audit.views.derived import derived
 from audit.views.package import PackageView
@@ -40,11 +42,28 @@ def licence_places(package: PackageView) -> list[tuple[str, str]]:
     return [(folder, entry) for folder in paths.upwards(package.folder) for entry in _LICENCES]
 
 
+def listed_places(package: PackageView, entry: str) -> list[tuple[str, str]]:
+    """GitHub reads its folder only at the top of a repository."""
+    return [(package.folder, entry), *[("", entry)] * entry.startswith(".github/")]
+
+
+def lacking_pointer(package: PackageView, entry: str, pointer: str) -> str | None:
+    """The file of this entry, if it has content but does not refer to the other file."""
+    tree = package.tree
+    for path in entry_matches(tree, package.folder, entry):
+        is_link = tree.resolve(path) == tree.resolve(paths.join(paths.parent(path), pointer.lstrip("@")))
+        if tree.is_file(path) and not is_link and not _is_blank(tree, path):
+            text = re.sub(r"<!--[\s\S]*?(?:-->|\Z)", "", decode_text(tree.read(path))).replace("@./", "@")
+            if not re.search(rf"(?<![\w`]){re.escape(pointer)}(?!\.?\w)", text):
+                return path
+    return None
+
+
 def shortfall(tree: Snapshot, places: Iterable[tuple[str, str]]) -> tuple[str, str] | None:
     """None if a place has content. Otherwise the nearest miss with what is wrong, or two empty strings."""
     misses = []
     for folder, entry in places:
-        for path in _matches(tree, folder, entry):
+        for path in entry_matches(tree, folder, entry):
             if (problem := _problem(tree, path, entry)) is None:
                 return None
             misses.append((path, problem))
@@ -69,7 +88,7 @@ def _is_blank(tree: Snapshot, path: str) -> bool:
     return tree.facts(is_blank, path, paths.basename(path))
 
 
-def _matches(tree: Snapshot, folder: str, entry: str) -> Iterator[str]:
+def entry_matches(tree: Snapshot, folder: str, entry: str) -> Iterator[str]:
     step, _, rest = paths.join("", entry).lstrip("/").partition("/")
     if step == "**":
         tail = [_folded(paths.join("", entry))]
@@ -79,7 +98,7 @@ def _matches(tree: Snapshot, folder: str, entry: str) -> Iterator[str]:
     for folded, name in _names(tree, folder):
         if folded == wanted or fnmatchcase(folded, wanted):
             path = paths.join(folder, name)
-            yield from _matches(tree, path, rest) if rest else [path]
+            yield from entry_matches(tree, path, rest) if rest else [path]
 
 
 @derived

@@ -1,12 +1,18 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views import PackageView, invariant
 from audit.views.threshold_drops import Drop, drops, is_configured, matters
+from audit.views.threshold_reasons import is_explained
 
 
-@invariant(level=Level.ERROR, root=True)
-def lowered_threshold(package: PackageView) -> Iterator[Finding | Unverified]:
+class Options(NamedTuple):
+    require_comment: bool = False
+
+
+@invariant(level=Level.ERROR, options=Options, root=True)
+def lowered_threshold(package: PackageView, options: Options) -> Iterator[Finding | Unverified]:
     """An effective mutation, coverage or strictness threshold is weaker than it was, or gone.
 
     Why: a number that can be edited gets edited rather than reached. The value that counts is the one left after the
@@ -15,16 +21,20 @@ def lowered_threshold(package: PackageView) -> Iterator[Finding | Unverified]:
     Fix: restore the value and make the code meet it. Only an owner can approve a lower one.
     Subject: `NAME=VALUE` with the new value, such as `minMsi=88`, or `minMsi=none` when it is gone.
     Skipped: when no tool with thresholds is or was configured, and outside git.
+    Options: `require-comment` also asks for the reason in a new comment, on the line of the lowered value or just above
+    it. Its absence is a finding of its own, with the subject `NAME=VALUE uncommented`.
     Blind to: values that come from outside the repository, commands that other task runners start, and a measure that
     shrinks while its number stays.
     """
     configured = is_configured(package)
     strongest: dict[str, Drop] = {}
+    states: dict[str, PackageView] = {}
     for earlier in package.earlier(matters):
         if isinstance(earlier, Unverified):
             yield earlier
             continue
         label, state = earlier
+        states[label] = state
         for drop in drops(package, state):
             configured = True
             if isinstance(drop, Unverified):
@@ -37,6 +47,11 @@ def lowered_threshold(package: PackageView) -> Iterator[Finding | Unverified]:
         raise Skipped("no tool with thresholds is configured")
     for drop in strongest.values():
         yield _report(drop)
+        now = drop.now
+        if options.require_comment and now.strength is not None and not is_explained(package, states[drop.since], drop):
+            fix = "Restore the value, or give the reason in a comment beside it, in a file that allows comments."
+            message = f"no new comment beside {now.name} says why it is {now.value}"
+            yield Finding(f"{now.name}={now.value} uncommented", message, now.path, now.line, fix)
 
 
 def _report(drop: Drop) -> Finding | Unverified:

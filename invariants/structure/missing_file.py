@@ -1,14 +1,15 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from audit import paths
 from audit.model import Finding, Level, Skipped
 from audit.views import PackageView, invariant
-from audit.views.required_files import licence_places, readme_places, shortfall
+from audit.views.required_files import lacking_pointer, licence_places, listed_places, readme_places, shortfall
 
 
 class Options(NamedTuple):
     files: tuple[str, ...] | None = None
+    points_to: Mapping[str, str] = {}
 
 
 @invariant(level=Level.ERROR, options=Options)
@@ -17,14 +18,16 @@ def missing_file(package: PackageView, options: Options) -> Iterator[Finding]:
 
     Why: users get the package without it. White space and comments are no content.
     Fix: write the file and commit it.
-    Subject: the policy's entry; by default `README*` or `LICENSE*`.
+    Subject: the policy's entry; by default `README*` or `LICENSE*`. For a missing pointer, the entry and the pointer.
     Skipped: for a private package, unless the policy lists files.
     Options: `files` lists what every package must have in its own folder, such as `"README.md"`, `"LICENSE*"` or
-    `"tests/"`. Without it, a README is required, and a licence in the package or a folder around it.
-    Blind to: what the files say, and the letter case of their names.
+    `"tests/"`. Without it, a README is required, and a licence in the package or a folder around it. An entry
+    under `.github/` may also lie at the top of the repository. `points-to` gives the text by which a file must refer to
+    another, as in `{ "CLAUDE.md" = "@AGENTS.md" }`; a link to that file does as well.
+    Blind to: what else the files say, and the letter case of their names.
     """
     if options.files is not None:
-        required = {entry: [(package.folder, entry)] for entry in options.files}
+        required = {entry: listed_places(package, entry) for entry in options.files}
     elif package.identity.private:
         raise Skipped("a private package needs no README or licence")
     else:
@@ -35,3 +38,7 @@ def missing_file(package: PackageView, options: Options) -> Iterator[Finding]:
             name = {"README*": "README", "LICENSE*": "licence file"}.get(entry, entry)
             message = f"{paths.relative(path, package.folder)} {problem}" if path else f"there is no {name}"
             yield Finding(entry, message, path or package.folder)
+    for entry, pointer in options.points_to.items():
+        if lacking := lacking_pointer(package, entry, pointer):
+            message = f"{paths.relative(lacking, package.folder)} does not point to {pointer}"
+            yield Finding(f"{entry} {pointer}", message, lacking, fix=f"Add the line {pointer} to it.")
