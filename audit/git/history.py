@@ -64,6 +64,11 @@ def commit_at(repository: Repository, tip: str, timestamp: int) -> str | None:
     return _ask(repository, "rev-list", "-1", "--first-parent", f"--min-age={timestamp}", tip).strip() or None
 
 
+def last_move(repository: Repository, ref: str) -> str:
+    """What the reflog gives as the reason for a ref's latest move. Empty if it has none."""
+    return repository.git.attempt("log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", ref, "--") or ""
+
+
 def absent(repository: Repository, commits: Iterable[str]) -> set[str]:
     """Those of the ids that are no commit in this clone."""
     wanted = set(commits)

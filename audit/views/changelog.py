@@ -106,6 +106,10 @@ def _in_folder(tree: Snapshot, folder: str) -> Changelog | None:
     return empty
 
 
+def changelog_in(tree: Snapshot, path: str) -> Changelog | None:
+    return _read(tree, path) if tree.is_file(path) else None
+
+
 @derived
 def _read(tree: Snapshot, path: str) -> Changelog | None:
     contents = tree.facts(read_changelog, path, markup_of(path))

@@ -141,7 +141,12 @@ class PackageView:
                 yield unknown
 
     def _release_points(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        from audit.views.release_doubts import surer_release
+
         tag, head = self.last_release, self.repository.references.head
+        today = self.within(self.repository.present)
+        if today and self.workspace.mode is Mode.CHECK and (surer := surer_release(today)):
+            yield surer
         if tag:
             yield tag.name, tag.commit
         if self.workspace.mode is Mode.RELEASE and head:

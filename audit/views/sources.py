@@ -6,12 +6,15 @@ A name can set a file aside only where the manifest does not ship it. Nothing in
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from audit import paths
+from audit.model import Skipped, Unverified
 from audit.readers.syntax import LANGUAGES, Language
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
+from audit.workspace.ecosystems import describe
 from audit.workspace.folders import kind_of, kinds_along
 from audit.workspace.manifest import Manifest
 
@@ -55,7 +58,7 @@ def audited_files(package: PackageView) -> Sequence[str]:
 def _own_files(package: PackageView) -> Iterator[str]:
     files, manifests = package.files, _manifests(package.repository).get(package.folder, [])
     asides: dict[str, str | None] = {package.folder: None}
-    samples, position = _samples(package.repository), 0
+    samples, position = _samples_of(package), 0
     while position < len(files):
         path = files[position]
         folder = path.rpartition("/")[0]
@@ -145,15 +148,34 @@ def _implied(repository: RepositoryView, manifest: Manifest) -> list[str]:
     return [place for place in inner if {*kinds_along(paths.relative(place, folder))} <= {None, "build output"}]
 
 
+def _samples_of(package: PackageView) -> frozenset[str]:
+    """A manifest that a change drops among files that were there before does not make a sample of them."""
+    samples = _samples(package.repository).get(package.folder, [])
+    with suppress(Skipped, Unverified):
+        if samples and (base := package.base) and base is not package:
+            places = ((found, base.path(paths.relative(found.folder, package.folder))) for found in samples)
+            samples = [
+                found
+                for found, place in places
+                if not base.tree.is_folder(place) or _is_sample(describe(base.tree, found.ecosystem, place))
+            ]
+    return frozenset(found.folder for found in samples)
+
+
 @derived
-def _samples(repository: RepositoryView) -> frozenset[str]:
-    """The folders of projects that are templates, or that tests run on."""
-    left = (decision.manifest for decision in repository.decisions if not decision.taken)
-    return frozenset(
-        manifest.folder
-        for manifest in left
-        if "template" in (kinds := kinds_along(manifest.folder)) or (manifest.name and "test" in kinds[:-1])
-    )
+def _samples(repository: RepositoryView) -> dict[str, list[Manifest]]:
+    """By the folder of the package around them."""
+    samples: dict[str, list[Manifest]] = {}
+    for manifest, taken, _ in repository.decisions:
+        if not taken and _is_sample(manifest) and (owner := repository.owner(manifest.folder)):
+            samples.setdefault(owner.folder, []).append(manifest)
+    return samples
+
+
+def _is_sample(manifest: Manifest | None) -> bool:
+    """Whether a project is a template, or one that tests run on."""
+    kinds = kinds_along(manifest.folder) if manifest else []
+    return "template" in kinds or bool(manifest and manifest.name and "test" in kinds[:-1])
 
 
 @derived

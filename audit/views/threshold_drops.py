@@ -89,9 +89,24 @@ def drops(package: PackageView, state: PackageView) -> Iterator[Drop | Unverifie
                 continue
             lost = [cause for cause in unread(package) if drop.old.flag and drop.now.value == "none"]
             yield lost[0] if lost else drop
+    yield from _unknown_words(old, now)
     if old and (causes := unread(package)):
         known = {getattr(cause, "path", str(cause)) for cause in unread(state)}
         yield from (cause for cause in causes if getattr(cause, "path", str(cause)) not in known)
+
+
+def _unknown_words(old: list[Reading], now: list[Reading]) -> Iterator[Unverified]:
+    """A new word on a tool's command line that could not be filled in may override every value that stands."""
+    known = {(one.tool, word) for one in old if ANY in one.values for word in one.values[ANY].value.split()}
+    held = {one.tool for one in old if any(found.strength for found in one.values.values())}
+    for reading in now:
+        word = reading.values.get(ANY)
+        fresh = word and word.flag and any((reading.tool, part) not in known for part in word.value.split())
+        if word and fresh and reading.tool in held and len(reading.values) > 1:
+            yield Unverified(
+                f"{word.value} in {word.path}:{word.line} may override the thresholds of {reading.tool}; "
+                "write the options out, or give the variable its value in the repository"
+            )
 
 
 def _compare(package: PackageView, old: list[Reading], now: list[Reading]) -> Iterator[Drop]:

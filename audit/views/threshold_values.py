@@ -20,6 +20,11 @@ from audit.views.words import Word
 TOOL_NAMED = {tool.name: tool for tool in TOOLS}
 ANY = "*"
 """The name of a computed value that may hold any threshold."""
+_VALUED = (
+    r"-[jkmnop]|--(?:[\w.-]+[-.])?(?:threads|jobs|numprocesses|maxWorkers|workers|shard|splits|group|filter|base|limit"
+    r"|version|platform|dir|outDir|file|outputFile|format|reporter|report|cov|junitxml|project|seed|timeout|ignore)"
+)
+_FILE_LISTS = r"(?i)\$\W*(?:git (?:diff|ls-files)|find |[\w.-]*(?:files|paths|dirs|sources)\W*$)"
 
 
 class Threshold(NamedTuple):
@@ -53,15 +58,36 @@ def _threshold(spelled: str, scope: str, value: Any, path: str, line: int | None
 
 @derived
 def values_of(repository: RepositoryView, name: str, path: str | None, words: tuple[Word, ...]) -> Values:
+    values = _values(repository, name, path, words)
+    level = values.get("level")
+    if level and level.value == "max" and _has_phpstan_1(repository.tree, paths.parent(path or level.path)):
+        return values | {"level": level._replace(value="9", strength=strength("level", 9))}
+    return values
+
+
+def _has_phpstan_1(tree: Snapshot, folder: str) -> bool:
+    """Whether the nearest manifest that asks for PHPStan keeps it below 2.0, which added level 10."""
+    for manifest in filter(None, (tree.find(place, ["composer.json"]) for place in paths.upwards(folder))):
+        declared = tree.facts(read_document, manifest, "json").value
+        if wanted := dig(declared, "require-dev", "phpstan/phpstan") or dig(declared, "require", "phpstan/phpstan"):
+            return all(re.match(r"\s*[\^~=]?v?[01]\b", part) for part in re.split(r"\|+", str(wanted)))
+    return False
+
+
+def _values(repository: RepositoryView, name: str, path: str | None, words: tuple[Word, ...]) -> Values:
     tool, stated = TOOL_NAMED[name], Values()
     for layer in layers(repository, name, path) if path else ():
         if name == "jest" and "coverageThreshold" in table(layer.value):
             stated = {}
         stated |= {found.name: found for found in _written(tool, layer)}
     written = _completed(repository.tree, tool, stated, path)
-    if not (flags := {found.name: found for found in _flags(tool, words)}):
+    flags = Values()
+    for found in _flags(tool, words):
+        several = found.name == ANY and ANY in flags
+        flags[found.name] = found._replace(value=f"{flags[ANY].value} {found.value}") if several else found
+    if not flags:
         return _enforced(tool, written)
-    if name == "jest":
+    if name == "jest" and any(flag.flag.startswith("--") for flag in flags.values()):
         stated = {}
     elif name == "mypy" and "strict" in flags:
         stated = {key: found for key, found in stated.items() if key not in tool.implies["strict"]}
@@ -117,8 +143,16 @@ def _flags(tool: Tool, words: Sequence[Word]) -> Iterator[Threshold]:
                 yield _threshold(name, "", True, word.path, word.line, flag)
             else:
                 yield _threshold(name, "", value.text, value.path, value.line, f"{flag}={value.text}")
-        elif re.fullmatch(r"\$(?!@|\d|\{[@\d]).*", word.text):
+        elif _may_be_flag(word.text, words[index - 1].text if index else "", tool):
             yield Threshold(ANY, word.text, None, word.path, word.line, word.text)
+
+
+def _may_be_flag(text: str, previous: str, tool: Tool) -> bool:
+    """Whether a word that could not be filled in is neither a path, an option's value nor the caller's arguments."""
+    if not re.match(r"\$(?!@|\*|\d|\{[@*\d])|`", text) or re.match(r"\$(?:\w+|\{[^{}]*\}+|\(\w+\))/", text):
+        return False
+    is_value = previous in tool.config_flags or tool.flags.get(previous) in NUMBERS or re.fullmatch(_VALUED, previous)
+    return not is_value and not re.match(_FILE_LISTS, text)
 
 
 def _jest_flag(tool: Tool, flag: str, word: Word) -> Iterator[Threshold]:

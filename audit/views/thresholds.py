@@ -72,10 +72,11 @@ def _runs_matter(package: PackageView, name: str) -> bool:
     moments = (repository, repository.present)
     if any(name in flagged_tools(moment, place) for moment in moments for place in paths.upwards(package.folder)):
         return True
-    # A run that starts in another folder reads other settings without any flag.
+    # A run that starts in another folder reads other settings without any flag, and an unknown word may be one.
     today = package.within(repository.present)
     with suppress(Unverified):
-        return today is not None and any(reading.run and reading.origin for reading in readings(today, name))
+        runs = [reading for reading in readings(today, name) if reading.run] if today else []
+        return any(reading.origin or ANY in reading.values for reading in runs)
     return True
 
 

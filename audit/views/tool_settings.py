@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from audit import paths
 from audit.git.snapshot import Snapshot
+from audit.model import Unverified
 from audit.readers.documents import Syntax, read_document
 from audit.readers.js_settings import SPREAD, Computed, read_js_settings
 from audit.readers.lines import nearest_line, read_lines
@@ -13,7 +14,7 @@ from audit.readers.positions import KeyPath
 from audit.readers.syntax import language_of
 from audit.readers.tool_files import TOOL_FILES, ToolFile
 from audit.readers.values import dig, items, strings
-from audit.readers.xml_tree import read_xml
+from audit.readers.xml_tree import Element, read_xml
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
 
@@ -24,7 +25,7 @@ _MOST_FILES = 100
 
 
 class Settings(NamedTuple):
-    """One file, parsed whole. Of XML, `value` holds the root's attributes; `read_xml` gives the rest."""
+    """One file, parsed whole. Of XML, `value` holds the root's attributes; `whole_xml` gives the rest."""
 
     tree: Snapshot
     path: str
@@ -71,7 +72,9 @@ def parsed(tree: Snapshot, tool: str, path: str) -> Settings:
         return Settings(tree, path, ToolFile(name, "script"), *tree.facts(read_js_settings, path, language))
     file = file or ToolFile(name, _SYNTAXES.get(name.rpartition(".")[2]) or TOOL_FILES[tool][0].syntax)
     if file.syntax == "xml":
-        root, rows = tree.facts(read_xml, path), tree.read(path).splitlines()
+        root, rows = whole_xml(tree, path), tree.read(path).splitlines()
+        if root.name == "include":
+            return Settings(tree, path, file, Computed(root.attributes.get("href", path)), {})
         lines: dict[KeyPath, int] = {
             (key,): next((n for n, row in enumerate(rows, 1) if n >= root.line and key.encode() in row), root.line)
             for key in root.attributes
@@ -80,6 +83,23 @@ def parsed(tree: Snapshot, tool: str, path: str) -> Settings:
     if file.syntax == "script" or language:
         return Settings(tree, path, file, Computed(tree.blob(path) or path), {})
     return Settings(tree, path, file, tree.facts(read_document, path, file.syntax).value)
+
+
+@derived
+def whole_xml(tree: Snapshot, path: str) -> Element:
+    """With each XInclude replaced by what it names, which then stands on the line of the include."""
+    visits = count()
+
+    def filled(element: Element, holder: str, line: int | None) -> Element:
+        if element.name != "include" or "href" not in element.attributes:
+            children = tuple(filled(child, holder, line) for child in element.children)
+            return element._replace(children=children, line=line or element.line)
+        target = tree.find("", [paths.join(paths.parent(holder), element.attributes["href"])])
+        if next(visits) > _MOST_FILES:
+            raise Unverified(f"{path} includes itself, or too many files to follow; simplify it")
+        return filled(tree.facts(read_xml, target), target, line or element.line) if target else element
+
+    return filled(tree.facts(read_xml, path), path, None)
 
 
 @derived

@@ -38,9 +38,19 @@ class Releases:
         repository = self._repository
         if repository.shallow:
             raise Unverified(self._references.unshallow)
-        tagless = repository.config.get(f"remote.{repository.remote}.tagopt") == "--no-tags"
-        if tagless and not self.local_tags and self._references.reached_remote is None:
-            raise Unverified("this clone was made without tags; run `git fetch --tags`")
+        if not self.local_tags and self._references.reached_remote is None and self._declined_tags:
+            raise Unverified("this clone was made without tags; run `git fetch --tags`, or add --remote")
+
+    @cached_property
+    def _declined_tags(self) -> bool:
+        repository, trusted = self._repository, self._references.trusted
+        if repository.config.get(f"remote.{repository.remote}.tagopt") == "--no-tags":
+            return True
+        if trusted.trust != "remote":
+            return False
+        # The reflog keeps the options of the fetch that last moved the branch.
+        reason = history.last_move(repository, f"refs/remotes/{repository.remote}/{trusted.branch}")
+        return "--no-tags" in reason and "refs/tags/" not in reason
 
     def last(self, tags: Sequence[ReleaseTag], below: Version | None = None) -> ReleaseTag | None:
         """The last release among one package's tags, which come from the lowest version to the highest."""
@@ -52,9 +62,20 @@ class Releases:
                 if tag.version.is_prerelease == prerelease and (below is None or tag.version < below):
                     if tag.commit in self._absent:
                         raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
-                    if self.precedes(tag.commit):
+                    if self.precedes(tag.commit) and not self._is_unpushed(tag.commit):
                         return tag
         return None
+
+    def _is_unpushed(self, commit: str) -> bool:
+        """Whether a commit is part of the work under audit and of no remote branch, so that its tag is a mere plan."""
+        references = self._references
+        if references.reached_remote or references.trusted.trust != "remote" or commit not in self._beyond_default:
+            return False
+        return self.contains(commit) and commit in self._beyond_branches
+
+    @cached_property
+    def _beyond_branches(self) -> dict[str, list[str]]:
+        return history.outside(self._repository, self._commits, self._references.branches.values())
 
     def contains(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit."""
