@@ -22,7 +22,7 @@ ANY = "*"
 """The name of a computed value that may hold any threshold."""
 _VALUED = (
     r"-[jkmnop]|--(?:[\w.-]+[-.])?(?:threads|jobs|numprocesses|maxWorkers|workers|shard|splits|group|filter|base|limit"
-    r"|version|platform|dir|outDir|file|outputFile|format|reporter|report|cov|junitxml|project|seed|timeout|ignore)"
+    r"|version|platform|dir|outDir|file|outputFile|format|reporter|report|junitxml|project|seed|timeout|ignore)"
 )
 _FILE_LISTS = r"(?i)\$\W*(?:git (?:diff|ls-files)|find |[\w.-]*(?:files|paths|dirs|sources)\W*$)"
 
