@@ -14,6 +14,8 @@ COMMANDS = {
     "release": "judge whether packages may be released, and tag them",
     "list": "show the packages, and why other manifests are none",
     "explain": "show an invariant's page, or the catalogue",
+    "init": "write a first policy, under which old findings do not block",
+    "fix": "make the safe repairs",
     "approve": "write and sign a waiver, or sign a change of the policy",
     "record-tags": "append the release tags to the ledger",
     "demo": "show the three uses on a sample workspace",

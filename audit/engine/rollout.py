@@ -6,14 +6,17 @@ from collections.abc import Callable, Hashable
 from audit import paths
 from audit.engine.tasks import Outcome, Task, fingerprint, holder_of, run
 from audit.model import Finding, Level, Mode, Skipped, Unverified
-from audit.views import PackageView
+from audit.views import Invariant, PackageView
 from audit.views.touch import changed_files, is_affected, is_substantial
 
 
+def is_timeless(invariant: Invariant) -> bool:
+    """What concerns tags, a release or the change itself has no past to be excused by."""
+    return invariant.family == "release" or invariant.of_change or invariant.modes == (Mode.RELEASE,)
+
+
 def rolled_out(task: Task, outcome: Outcome) -> Outcome:
-    enforce, invariant = task.settings.get("enforce", "always"), task.invariant
-    # What concerns tags, a release or the change itself has no past to be excused by.
-    timeless = invariant.family == "release" or invariant.of_change or invariant.modes == (Mode.RELEASE,)
+    enforce, timeless = task.settings.get("enforce", "always"), is_timeless(task.invariant)
     if enforce == "always" or task.level is not Level.ERROR or not outcome.findings or (timeless and enforce == "new"):
         return outcome
     try:

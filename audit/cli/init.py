@@ -1,0 +1,62 @@
+"""Write a first policy, under which today's findings show as debt and only new ones block."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from audit.cli.options import add_workspace_options, request_from
+from audit.cli.terminal import emit
+from audit.engine.adopting import Adoption, Obstacle, adopt, presets
+from audit.model import Refused
+from audit.paths import POLICY_FILE
+from audit.reports.wording import columns, indented, place, printable
+
+_EXAMPLES = 3
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--extends", choices=presets(), default="default", help="the preset to start from")
+    add_workspace_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.policy:
+        raise Refused("init writes a new policy, so --policy does not apply. Choose a preset with --extends.")
+    adoption = adopt(request_from(arguments), arguments.extends)
+    emit("".join(f"{printable(line)}\n" for line in _lines(adoption)))
+    return 0
+
+
+def _lines(adoption: Adoption) -> Iterator[str]:
+    yield f"Wrote {adoption.root / POLICY_FILE}."
+    if adoption.debts:
+        yield from ("", "Rolled out for new findings only", *columns(adoption.debts.items()))
+    yield ""
+    if adoption.obstacles:
+        yield "The check does not pass under it yet"
+        yield from _obstacles(adoption.obstacles)
+    else:
+        yield "The check passes under it."
+    if adoption.delay:
+        yield from ("", f"It does not count yet: {adoption.delay}.")
+        yield f"Until then, preview it with `package-audit --all --policy {POLICY_FILE}`."
+    keep = f"Commit {POLICY_FILE} alone, and merge it into the default branch."
+    steps = [
+        keep if adoption.versioned else f"Put {POLICY_FILE} where CI gets it too. Outside git, nothing guards it.",
+        "Run `package-audit --changed` on every pull request, in a clone with full history and tags.",
+        "Run `package-audit record-tags`, and add an owner's key to the policy.",
+        *["See the debt with `package-audit --all --verbose`; `package-audit fix` repairs what is safe."]
+        * bool(adoption.debts),
+    ]
+    yield from ("", "Next", *(f"  {number}. {step}" for number, step in enumerate(steps, 1)))
+
+
+def _obstacles(obstacles: list[Obstacle]) -> Iterator[str]:
+    """One cause, such as a shallow clone, often stops several invariants."""
+    for advice in dict.fromkeys(obstacle.advice for obstacle in obstacles):
+        alike = [obstacle for obstacle in obstacles if obstacle.advice == advice]
+        examples = [finding for obstacle in alike for finding in obstacle.examples]
+        yield indented(", ".join(obstacle.invariant for obstacle in alike), 2)
+        yield from (f"  {row}" for row in columns((place(found), found.message) for found in examples[:_EXAMPLES]))
+        if len(examples) > _EXAMPLES:
+            yield f"    and {len(examples) - _EXAMPLES:,} more"
+        yield indented(advice, 4)

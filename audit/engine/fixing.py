@@ -1,0 +1,84 @@
+"""Plans the safe repairs for what the invariants find, and carries them out."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from audit import paths
+from audit.atomic import write_atomically
+from audit.engine.catalogue import catalogue
+from audit.engine.opening import open_workspace
+from audit.engine.request import Request
+from audit.engine.selection import require_packages, select
+from audit.engine.tasks import Task, run
+from audit.model import Finding, Refused, Skipped, Unverified
+from audit.repairs import Edit
+from audit.repairs.gitkeep import keep_folder
+from audit.repairs.templates import copy_templates
+from audit.repairs.unreleased import merge_unreleased
+from audit.views import PackageView
+from audit.workspace.layout import on_disk
+
+REPAIRS: dict[str, Callable[[PackageView, Finding], Iterator[Edit]]] = {
+    "misplaced-unreleased": merge_unreleased,
+    "missing-file": copy_templates,
+    "untracked-path": keep_folder,
+}
+
+
+class Plan(NamedTuple):
+    root: Path
+    edits: dict[str, Edit]
+    """By their paths in the workspace."""
+    left: list[str]
+
+
+def plan_repairs(request: Request) -> Plan:
+    with open_workspace(request) as (root, workspace):
+        require_packages(root, workspace)
+        plan = Plan(root, {}, [])
+        for package in select(request, root, workspace):
+            settings = workspace.policy.settings(package.identity)
+            for name in REPAIRS:
+                task = Task(catalogue()[name], package, settings.get(name, {}))
+                if not task.excuse:
+                    _add(plan, task)
+        return plan._replace(left=list(dict.fromkeys(plan.left)))
+
+
+def _add(plan: Plan, task: Task) -> None:
+    package, outcome = task.package, run(task)
+    prefix = package.repository.prefix
+    plan.left.extend(f"{package.identity.path}: {cause}" for cause in outcome.unknown)
+    for finding in outcome.findings:
+        try:
+            edits = {paths.join(prefix, edit.path): edit for edit in REPAIRS[task.invariant.id](package, finding)}
+            for path, edit in edits.items():
+                _require_safe(plan.root, path, edit)
+            plan.edits.update(edits | plan.edits)
+        except (Skipped, Unverified) as reason:
+            plan.left.append(f"{paths.join(prefix, finding.path or '') or '.'}: {finding.message}; {reason}")
+
+
+def _require_safe(root: Path, path: str, edit: Edit) -> None:
+    place = on_disk(root, path)
+    real = Path(os.path.realpath(place))
+    if not real.is_relative_to(root) or ".git" in (part.lower() for part in real.relative_to(root).parts):
+        raise Skipped(f"{path} leads out of the workspace's files")
+    if edit.before is None:
+        nearest = next(step for step in (place, *place.parents) if os.path.lexists(step))
+        if nearest == place or not nearest.is_dir():
+            raise Skipped(f"{nearest.relative_to(root).as_posix()} is in the way")
+
+
+def carry_out(root: Path, path: str, edit: Edit) -> None:
+    place = on_disk(root, path)
+    try:
+        _require_safe(root, path, edit)
+        if edit.before is not None and place.read_bytes() != edit.before:
+            raise Skipped("it changed meanwhile")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(place, edit.after)
+    except (Skipped, OSError) as error:
+        raise Refused(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from None

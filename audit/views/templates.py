@@ -1,0 +1,30 @@
+"""The folder of files that packages start from, which `workspace.templates` names."""
+
+from audit import paths
+from audit.model import Skipped, Unverified
+from audit.views.repository import RepositoryView
+from audit.views.required_files import entry_matches
+from audit.views.workspace import WorkspaceView
+
+
+def template_folder(workspace: WorkspaceView) -> tuple[RepositoryView, str]:
+    """The repository that holds it, and its path there."""
+    if (named := workspace.policy.workspace_text("templates")) is None:
+        raise Skipped("the policy in force sets no workspace.templates")
+    path = paths.join("", named)
+    around = (repository for repository in workspace.repositories if paths.within(path, repository.prefix))
+    repository = max(around, key=lambda repository: len(repository.prefix))
+    folder = repository.tree.resolve("" if path == repository.prefix else paths.relative(path, repository.prefix))
+    if folder is None or repository.tree.is_file(folder):
+        raise Unverified(f"workspace.templates names {named}, which is no folder of the workspace; correct it")
+    return repository, folder
+
+
+def templates_for(workspace: WorkspaceView, entry: str) -> dict[str, bytes]:
+    """The files that would meet one entry of `missing-file`, by their paths in a package."""
+    repository, folder = template_folder(workspace)
+    tree = repository.tree
+    for path in sorted(entry_matches(tree, folder, entry), key=len):
+        if files := [path] if tree.is_file(path) else tree.under(path):
+            return {paths.relative(file, folder): tree.read(file) for file in files}
+    raise Skipped("there is no template for it")
