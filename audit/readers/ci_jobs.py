@@ -42,19 +42,24 @@ def read_workflow(data: bytes) -> dict[str, Script]:
     """The jobs of a workflow, or the steps of a composite action. A step comes once per matrix value that it uses."""
     source, scripts = _Source(data), {}
     jobs: dict[KeyPath, Any] = {("jobs", name): job for name, job in table(source.value, "jobs").items()}
+    triggers = [*table(source.value, "on"), *strings(source.value, "on")]
+    manual = "a workflow that only starts by hand" * (triggers == ["workflow_dispatch"])
     for keys, job in (jobs or {("runs",): table(source.value, "runs")}).items():
         shared = (*source.variables(source.value, "env"), *source.variables(job, *keys, "env"))
         defaults = table(source.value, "defaults", "run") | table(job, "defaults", "run")
         matrix, steps = _matrix(source, job, keys), []
         for index, step in enumerate(items(job, "steps")):
             if (run := string(step, "run")) is None:
+                if action := re.fullmatch(r"([\w./:-]+)(@.*)?", string(step, "uses") or ""):
+                    line = source.line(*keys, "steps", index, "uses")
+                    steps.append(Step(f"uses {action[1]}", line, lost=_ignored(step) or _ignored(job) or manual))
                 continue
             variables = (*shared, *source.variables(step, *keys, "steps", index, "env"))
             settings = defaults | step
             text, folder = _as_shell(run), _as_shell(settings.get("working-directory") or "")
             text = f"set -o pipefail; {text}" if settings.get("shell") == "bash" else text
             used = " ".join([text, folder, *(variable.value for variable in variables)])
-            line, lost = source.line(*keys, "steps", index, "run"), _ignored(step) or _ignored(job)
+            line, lost = source.line(*keys, "steps", index, "run"), _ignored(step) or _ignored(job) or manual
             variants = product(*(values for name, values in matrix.items() if f"${{{name}}}" in used))
             steps += [
                 Step(text, line, folder, (*one, *variables), lost, True) for one in islice(variants, _MOST_VARIANTS)
@@ -64,9 +69,11 @@ def read_workflow(data: bytes) -> dict[str, Script]:
 
 
 def _ignored(holder: Any) -> str:
-    if dig(holder, "continue-on-error") in (True, "true", "${{ true }}"):
+    tolerant, condition = (re.sub(r"[\s${}]", "", str(dig(holder, key))).lower() for key in ("continue-on-error", "if"))
+    if tolerant == "true":
         return "continue-on-error"
-    return "if: false" if dig(holder, "if") in (False, "false", "${{ false }}") else ""
+    never = "||" not in condition and not {"false", "0", "!true"}.isdisjoint(condition.split("&&"))
+    return "if: false" if never else ""
 
 
 def _matrix(source: _Source, job: Any, keys: KeyPath) -> dict[str, list[Variable]]:

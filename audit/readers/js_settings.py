@@ -38,6 +38,9 @@ def read_js_settings(data: bytes, language: Language) -> tuple[Any, dict[KeyPath
 
 
 def _plain(value: Any, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
+    if isinstance(value, list) and value and isinstance(value[0], _Entry):
+        value = dict(enumerate(value))
+        return list(_plain(value, path, lines).values())
     if not isinstance(value, dict):
         return value
     lines |= {(*path, key): entry.line for key, entry in value.items()}
@@ -115,6 +118,8 @@ class _Module:
             return self._assigned(name, value, depth)
         if kind == "object":
             return self._object(parts, depth + 1)
+        if kind == "array":
+            return self._list(parts, depth + 1)
         found = self._result(node, depth + 1)
         return self._computed(node) if found is None else found
 
@@ -127,12 +132,24 @@ class _Module:
         if node.type == "member_expression" and isinstance(holder := self._value(_parts(node)[0], depth), dict):
             return holder.get(text_of(_parts(node)[-1]), _Entry(None, 0)).value
         called, arguments = text_of(node.child_by_field_name("function")), _parts(node.child_by_field_name("arguments"))
+        if called == "globalIgnores" and arguments:
+            return {"ignores": _Entry(self._value(arguments[0], depth), line_of(node))}
+        if called.endswith(("eslint.config", "ts.config")) or (called == "defineConfig" and len(arguments) > 1):
+            return self._list(arguments, depth)
         if called in _DEFINERS and arguments:
             return self._value(arguments[0], depth)
         merged: dict[str, _Entry] = {}
         for argument in arguments if called in ("mergeConfig", "Object.assign") else ():
             merged = _merged(merged, self._value(argument, depth), line_of(argument), called == "mergeConfig")
         return merged or None
+
+    def _list(self, parts: "list[Node]", depth: int) -> list[_Entry]:
+        built: list[_Entry] = []
+        for part in parts:
+            spread = part.type == "spread_element" and _parts(part)
+            value = self._value(spread[0] if spread else part, depth)
+            built += value if spread and isinstance(value, list) else [_Entry(value, line_of(part))]
+        return built
 
     def _object(self, parts: "list[Node]", depth: int) -> dict[str, _Entry]:
         built: dict[str, _Entry] = {}

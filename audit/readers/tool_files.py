@@ -55,6 +55,19 @@ TOOL_FILES: dict[str, tuple[ToolFile, ...]] = {
     "mypy": (*_each("ini", "mypy.ini .mypy.ini"), _pyproject("mypy"), ToolFile("setup.cfg", "ini", ("mypy",))),
     "ruff": (*_each("toml", ".ruff.toml ruff.toml"), _pyproject("ruff")),
     "pyright": (ToolFile("pyrightconfig.json", "json5"), _pyproject("pyright"), _pyproject("basedpyright")),
+    "flake8": (
+        ToolFile("setup.cfg", "ini", ("flake8",)),
+        ToolFile("tox.ini", "ini", ("flake8",)),
+        ToolFile(".flake8", "ini"),
+    ),
+    "pylint": (
+        ToolFile("pylintrc", "ini"),
+        ToolFile("pylintrc.toml", "toml"),
+        ToolFile(".pylintrc", "ini"),
+        ToolFile(".pylintrc.toml", "toml"),
+        _pyproject("pylint"),
+    ),
+    "mutmut": (_pyproject("mutmut"), ToolFile("setup.cfg", "ini", ("mutmut",))),
     "pytest": (
         *_each("toml", "pytest.toml .pytest.toml"),
         *_each("ini", "pytest.ini .pytest.ini"),

@@ -16,6 +16,7 @@ from audit.views.launchers import (
     carry_out,
     moved_to,
     program_name,
+    relayed_commands,
     runner_arguments,
     unwrap,
 )
@@ -55,6 +56,8 @@ class Invocation(NamedTuple):
     lost: str
     """What keeps its failure from failing the outermost script, such as `|| true`. Empty if nothing does."""
     variables: Variables
+    lost_at: tuple[str, int] | None = None
+    """The path and line of the command whose status is lost, which may be one that only leads to this one."""
 
     @property
     def in_ci(self) -> bool:
@@ -74,6 +77,10 @@ class _Context(NamedTuple):
     lost: str = ""
     depth: int = 0
     made: Sequence[Word] = ()
+    lost_at: tuple[str, int] | None = None
+
+    def losing(self, lost: str, path: str, line: int) -> "_Context":
+        return self._replace(lost=lost, lost_at=(path, line)) if lost and not self.lost else self
 
 
 def invocations(package: PackageView, *programs: str) -> list[Invocation]:
@@ -171,7 +178,7 @@ class _Walk:
             variables["@"] = (extra[-1] if extra else _TOP)._replace(text=" ".join(word.text for word in extra))
             extra = ()
         folder = moved_to(context.folder, fill(Word(step.folder, path, step.line), variables).text)
-        context = context._replace(folder=folder, variables=variables, lost=context.lost or step.lost)
+        context = context._replace(folder=folder, variables=variables).losing(step.lost, path, step.line)
         self._shell(Word(text, path, step.line), step.stops, context._replace(made=made_words(step.text, used)), extra)
 
     def _shell(self, script: Word, stops: bool, context: _Context, extra: Sequence[Word] = ()) -> None:
@@ -185,7 +192,8 @@ class _Walk:
             if not words:
                 variables = variables | own
                 continue
-            inner = context._replace(variables=variables | own if own else variables, lost=context.lost or lost)
+            inner = context._replace(variables=variables | own if own else variables)
+            inner = inner.losing(lost, script.path, script.line + command.words[0][1])
             for folder in self._folders(moved_to(folders[-1], *moves)):
                 self._run(
                     words, Word("", script.path, script.line + command.words[0][1]), inner._replace(folder=folder)
@@ -201,9 +209,8 @@ class _Walk:
 
     def _run(self, words: list[Word], place: Word, context: _Context) -> None:
         first, program, arguments = words[0].text, program_name(words[0].text), words[1:]
-        run = Invocation(
-            program, tuple(arguments), context.folder, *place[1:], context.via, context.lost, context.variables
-        )
+        how = (context.via, context.lost, context.variables, context.lost_at)
+        run = Invocation(program, tuple(arguments), context.folder, place.path, place.line, *how)
         self.found.by_program.setdefault(program, []).append(run)
         deeper = context._replace(depth=context.depth + 1)
         if first.startswith("@") and context.via[-1].kind == "composer":
@@ -211,6 +218,9 @@ class _Walk:
                 self._call("composer", arguments, context)
         elif program in _RUNNERS:
             self._call(_RUNNERS[program], arguments, context, place if program in ("yarn", "pnpm", "bun") else None)
+        elif (relayed := relayed_commands(program, arguments)) and self._may_go_on(context, place.path):
+            for text in relayed:
+                self._shell(place._replace(text=text), True, deeper)
         elif program in _SHELLS and self._may_go_on(context, place.path):
             flags = "".join(word.text for word in arguments[:2] if re.fullmatch(r"-[a-z]+", word.text))
             operands = [word for index, word in enumerate(arguments) if index > 1 or not word.text.startswith("-")]

@@ -45,6 +45,18 @@ LAUNCHERS = {
 }
 
 
+_ACTIONS = {
+    **{name: name for name in ("psalm", "phpstan", "phpunit", "phpcs", "infection", "mypy", "pyright", "eslint")},
+    **{name: name for name in ("flake8", "pylint", "pre-commit", "prek", "clang-tidy")},
+    "ruff": "ruff check",
+    "psf/black": "black --check",
+    "php-cs-fixer": "php-cs-fixer check",
+    "backward-compatibility": "roave-backward-compatibility-check",
+    "roave-bc-check": "roave-backward-compatibility-check",
+}
+"""By a part of its name, the command that a GitHub action runs."""
+
+
 def program_name(text: str) -> str:
     name = paths.basename(text)
     if match := re.fullmatch(r"@?(php|python|composer)[\d.]*", name):
@@ -62,7 +74,7 @@ def unwrap(words: list[Word]) -> tuple[list[Word], dict[str, Word], list[str]]:
             continue
         names = [program_name(words[position].text), *(word.text for word in words[position + 1 : position + 3])]
         size = next((size for size in (3, 2, 1) if " ".join(names[:size]) in LAUNCHERS), 0)
-        if not size:
+        if not size or (names[0] == "node" and any(word.text == "--test" for word in words[position:])):
             break
         launcher, position = LAUNCHERS[" ".join(names[:size])], position + size
         while position < len(words) and words[position].text.startswith("-"):
@@ -77,6 +89,20 @@ def unwrap(words: list[Word]) -> tuple[list[Word], dict[str, Word], list[str]]:
             position += 1 + takes
         position += launcher.operands
     return words[position:], variables, moves
+
+
+def relayed_commands(program: str, words: list[Word]) -> list[str]:
+    """The commands that a program which only starts others stands for."""
+    texts = [word.text for word in words if not word.text.startswith("-")]
+    if program in ("npm-run-all", "npm-run-all2", "run-s", "run-p"):
+        return [f"npm run {text}" for text in texts]
+    if program == "concurrently":
+        return [re.sub(r"^(npm|pnpm|yarn):", r"\1 run ", text) for text in texts]
+    if program == "turbo" or (program == "lerna" and texts[:1] == ["run"]):
+        return [f"npm run --workspaces {text}" for text in texts if text != "run"]
+    if program == "uses" and texts:
+        return [command for name, command in _ACTIONS.items() if name in texts[0].lower()][:1]
+    return []
 
 
 def runner_arguments(kind: str, words: list[Word]) -> tuple[list[str] | None, list[Word]]:

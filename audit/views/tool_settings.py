@@ -18,7 +18,7 @@ from audit.readers.xml_tree import Element, read_xml
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
 
-_BASES = {"typescript": "extends", "phpstan": "includes", "c8": "extends", "nyc": "extends"}
+_BASES = {"typescript": "extends", "phpstan": "includes", "c8": "extends", "nyc": "extends", "ruff": "extend"}
 _ENDINGS = ("", ".json", "/tsconfig.json", ".js", ".ts", ".mjs", ".mts", ".cjs")
 _SYNTAXES: dict[str, Syntax] = {"json": "json5", "json5": "json5", "toml": "toml", "yml": "yaml", "yaml": "yaml"}
 _MOST_FILES = 100

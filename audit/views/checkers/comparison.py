@@ -1,0 +1,74 @@
+"""All the ways in which a package's gates are weaker than in an earlier state of it."""
+
+from collections.abc import Iterator
+
+from audit.model import Malformed, Mode, Unverified
+from audit.views.change import ChangeView
+from audit.views.checkers.compilers import compiler_changes
+from audit.views.checkers.ignores import loosenings
+from audit.views.checkers.measure import shrinkage
+from audit.views.checkers.runs import dropped_checkers, runs_alike
+from audit.views.checkers.setups import PATH_ROLES, Setup, setups
+from audit.views.checkers.tools import TOOLS, Role, Tool
+from audit.views.checkers.weakening import Weakening
+from audit.views.derived import derived
+from audit.views.package import PackageView
+from audit.views.threshold_drops import matters as may_hold_thresholds
+
+__all__ = ["Weakening", "matters", "weakenings"]
+
+
+def matters(path: str) -> bool:
+    return may_hold_thresholds(path) or path.endswith(("CMakeLists.txt", "setup.py")) or ".eslintrc" in path
+
+
+@derived
+def _is_harmless(change: ChangeView) -> bool:
+    return not any(map(matters, change.paths)) and not (change.removed and change.added)
+
+
+def weakenings(package: PackageView, state: PackageView) -> Iterator[Weakening | Unverified]:
+    at_base = state.repository is package.base_repository
+    if at_base and _is_harmless(package.change) and not package.tree.ignored(package.folder):
+        return
+    yield from dropped_checkers(package, state)
+    yield from compiler_changes(package, state)
+    follow_moves = package.workspace.mode is Mode.RELEASE or (at_base and bool(package.change.removed))
+    runs_of = package if runs_alike(package, state) else state
+    for tool in TOOLS:
+        if package.folder and package.identity.ecosystem != tool.ecosystem:
+            continue
+        try:
+            old = setups(state, tool, runs_of)
+        except Malformed:
+            # Settings that did not parse held nothing to any standard.
+            continue
+        try:
+            if old and (now := setups(package, tool, package)):
+                yield from _of_tool(package, state, tool, old, now, follow_moves)
+        except Unverified as unknown:
+            yield unknown
+
+
+def _of_tool(
+    package: PackageView, state: PackageView, tool: Tool, old: list[Setup], now: list[Setup], follow_moves: bool
+) -> Iterator[Weakening | Unverified]:
+    """All runs together must not be weaker, nor those in CI."""
+    known = {entry.said for setup in old for entry in setup.entries}
+    for entry in (entry for setup in now for entry in setup.entries if entry.computed and entry.said not in known):
+        if "efaults." not in entry.value:
+            yield Unverified(f"{entry.key} in {entry.path} is computed and has changed; state plain values")
+    in_ci = [[setup for setup in side if setup.in_ci] for side in (old, now)]
+    for before, after in [(old, now), *([(in_ci[0], in_ci[1])] if all(in_ci) else [])]:
+        alike = _gist(before, PATH_ROLES) == _gist(after, PATH_ROLES) and package.folder == state.folder
+        if follow_moves or not alike:
+            yield from shrinkage(package, state, tool, before, after, only_moved=alike)
+        if _gist(before, _OTHER_ROLES) != _gist(after, _OTHER_ROLES):
+            yield from loosenings(package, state, tool, before, after)
+
+
+_OTHER_ROLES = tuple(role for role in Role if role not in PATH_ROLES)
+
+
+def _gist(side: list[Setup], roles: tuple[Role, ...]) -> set[object]:
+    return {(setup.folder, *(entry[:5] for entry in setup.entries if entry.role in roles)) for setup in side}

@@ -1,0 +1,109 @@
+"""Files that a checker looked at, that still exist, and that it now leaves out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from audit import paths
+from audit.git.renames import renames
+from audit.readers.syntax import language_of
+from audit.views.checkers.patterns import leaves_out, names
+from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, line_of
+from audit.views.checkers.tools import Role, Tool
+from audit.views.checkers.weakening import Weakening, some
+from audit.views.derived import derived
+from audit.views.package import PackageView
+
+_BESIDE = r"(?i)(?:tests?|spec|e2e|examples?|docs?|bench(?:marks?)?)/"
+_NOT_MEASURED = (
+    r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__)/|(?:^|/)(?:test_[^/]*|conftest\.py|setup\.py|noxfile\.py)$"
+    r"|[._](?:test|spec|config|conf|d)\.\w+$"
+)
+_NOT_OURS = r"(?:^|/)(?:vendor|node_modules|\.[^/]+)/"
+
+
+@derived
+def moves(package: PackageView, state: PackageView) -> dict[str, str]:
+    """The earlier path of each file that the package had then."""
+    before = state.tree.under(state.folder)
+    had = set(before)
+    same = {path: old for path in package.files if (old := state.path(paths.relative(path, package.folder))) in had}
+    added = [path for path in package.files if path not in same and language_of(path)]
+    gone = (path for path in sorted(had - set(same.values())) if language_of(path)) if added else ()
+    removed = [path for path in gone if not package.tree.is_file(path)]
+    return same | (renames(state.tree, package.tree, removed, added) if removed else {})
+
+
+def shrinkage(
+    package: PackageView, state: PackageView, tool: Tool, old: list[Setup], now: list[Setup], only_moved: bool
+) -> Iterator[Weakening]:
+    lost: dict[Entry | str, list[str]] = {}
+    old, now = ([*{_paths_only(setup): None for setup in side}] for side in (old, now))
+    said = {entry.said for setup in old for entry in setup.entries}
+    for path, was in moves(package, state).items():
+        relative = paths.relative(path, package.folder)
+        moved = relative != paths.relative(was, state.folder)
+        if (only_moved and not moved) or not _is_meant(tool, relative, moved):
+            continue
+        if not was.endswith(tool.endings) or all(_obstacle(state, tool, setup, was) for setup in old):
+            continue
+        obstacles = [_obstacle(package, tool, setup, path) for setup in now]
+        if all(obstacles):
+            causes = [entry for found in obstacles for entry in found if entry.path]
+            fresh = [entry for entry in causes if entry.said not in said]
+            cause = path if moved and not fresh else next(iter(fresh or causes), now[0].settings or path)
+            lost.setdefault(cause, []).append(path)
+    for cause, files in lost.items():
+        if isinstance(cause, str):
+            subject = f"{tool.name}:unchecked={paths.relative(cause, package.folder)}"
+            yield Weakening(subject, f"{some(files)} has been out of reach of {tool.name}", cause, None)
+            continue
+        alike = (one for setup in now for one in setup.entries if (one.key, one.path) == (cause.key, cause.path))
+        narrows = cause.role is not Role.EXCLUDE and not cause.value.startswith("!")
+        value = ",".join(sorted({one.value for one in alike})) if narrows else cause.value
+        text = f"{cause.key} {'' if narrows else f'{value} '}has kept {tool.name} from checking {some(files)}"
+        yield Weakening(f"{tool.name}:{cause.key}={value}", text, cause.path, line_of(package.tree, tool, cause))
+
+
+def _paths_only(setup: Setup) -> Setup:
+    return setup._replace(entries=tuple(entry for entry in setup.entries if entry.role in PATH_ROLES), in_ci=False)
+
+
+def _is_meant(tool: Tool, relative: str, moved: bool) -> bool:
+    """Code that became a test or an example has left the product, and tests are no part of what tests must cover."""
+    if not relative.endswith(tool.endings) or re.search(_NOT_OURS, relative):
+        return False
+    if (moved or tool.measures) and re.match(_BESIDE, relative):
+        return False
+    return not (tool.measures and re.search(_NOT_MEASURED, relative))
+
+
+def _obstacle(package: PackageView, tool: Tool, setup: Setup, path: str) -> Sequence[Entry]:
+    """What keeps a file from being checked. Empty if nothing does."""
+    plain = [entry for entry in setup.entries if not entry.computed]
+    for role in (Role.INCLUDE, Role.FILTER):
+        chosen = [entry for entry in plain if entry.role is role and not entry.value.startswith("!")]
+        known = not any(entry.computed for entry in setup.entries if entry.role is role)
+        if chosen and known and not any(_selects(tool, entry, path) for entry in chosen):
+            return chosen[:1]
+        if role is Role.INCLUDE and not chosen and not _by_default(package, tool, setup, path):
+            return [Entry(role, "", "", "", "", "", 0)]
+    found: list[Entry] = []
+    for entry in plain:
+        negated, pattern = entry.value.startswith("!"), entry.value.lstrip("!")
+        if entry.role is Role.EXCLUDE and leaves_out(pattern, entry.folder, path, tool):
+            found = [] if negated else [*found, entry]
+        elif entry.role is not Role.EXCLUDE and negated and names(pattern, entry.folder, path, tool):
+            found.append(entry)
+    return found
+
+
+def _selects(tool: Tool, entry: Entry, path: str) -> bool:
+    return (entry.key == "--filter" and entry.value in path) or names(entry.value, entry.folder, path, tool)
+
+
+def _by_default(package: PackageView, tool: Tool, setup: Setup, path: str) -> bool:
+    """Told nothing, a coverage tool measures what the tests load, which is taken to be the source folder."""
+    sources = [
+        found for name in ("src", "lib") if tool.measures and package.tree.is_folder(found := package.path(name))
+    ]
+    return any(paths.within(path, folder) for folder in sources or [setup.folder])
