@@ -11,6 +11,7 @@ from audit.views.change import ChangeView
 from audit.views.commands import unread
 from audit.views.derived import derived
 from audit.views.package import PackageView
+from audit.views.rewritten_settings import new_rewrites
 from audit.views.thresholds import (
     ANY,
     TOOL_NAMED,
@@ -22,6 +23,7 @@ from audit.views.thresholds import (
     readings,
     tools_of,
 )
+from audit.views.tool_settings import layers
 
 _PROSE = (".md", ".rst", ".txt", ".lock", ".snap", ".png", ".svg", ".html", ".css")
 
@@ -59,6 +61,15 @@ def known_readings(package: PackageView) -> tuple[list[Reading], dict[str, Unver
     return found, unknown
 
 
+def deciding_files(package: PackageView) -> Iterator[str]:
+    """The settings and scripts that its thresholds come from, wherever they lie."""
+    for reading in known_readings(package)[0]:
+        if reading.settings:
+            yield from (layer.path for layer in layers(package.repository, reading.tool, reading.settings))
+        yield from (link.path for link in reading.run.via) if reading.run else ()
+        yield from (threshold.path for threshold in reading.values.values())
+
+
 def is_configured(package: PackageView) -> bool:
     with suppress(Unverified):
         return has_settings(package) or any(known_readings(package))
@@ -90,6 +101,7 @@ def drops(package: PackageView, state: PackageView) -> Iterator[Drop | Unverifie
             lost = [cause for cause in unread(package) if drop.old.flag and drop.now.value == "none"]
             yield lost[0] if lost else drop
     yield from _unknown_words(old, now)
+    yield from new_rewrites(package, state, now) if old else ()
     if old and (causes := unread(package)):
         known = {getattr(cause, "path", str(cause)) for cause in unread(state)}
         yield from (cause for cause in causes if getattr(cause, "path", str(cause)) not in known)

@@ -1,7 +1,9 @@
 """The thresholds that really hold for a package: one reading for each way in which a tool is run on it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from audit import paths
@@ -17,7 +19,7 @@ from audit.views.threshold_flags import flagged_tools
 from audit.views.threshold_tools import TOOLS, Tool, strength
 from audit.views.threshold_values import ANY, TOOL_NAMED, Threshold, Values, values_of
 from audit.views.tool_settings import nearest_settings, parsed, settings_in
-from audit.views.words import Word, expand, option
+from audit.views.words import Word, expand, option, options
 
 __all__ = ["ANY", "TOOL_NAMED", "Reading", "Threshold", "inherited", "readings", "strength", "tools_of"]
 
@@ -59,7 +61,7 @@ def readings(package: PackageView, name: str) -> list[Reading]:
             origin = origin if path else "/".join(link.name for link in run.via)
             found.append(Reading(name, path, values_of(repository, name, path, use.words), run, origin))
     for path in _projects(tree, name, usual) if not covered else ():
-        words = _pytest_options(tree, package.folder) if name == "coverage" else ()
+        words = _added_options(tree, package.folder, ()) if name == "coverage" else ()
         origin = "" if path == usual else paths.relative(path or "", package.folder)
         found.append(Reading(name, path, values_of(repository, name, path, words), None, origin))
     return [reading for reading in found if reading.settings or reading.values]
@@ -121,14 +123,19 @@ def _use(repository: RepositoryView, name: str, same: _Same) -> _Use | None:
     words = run.words
     if run.program in ("pytest", "py.test"):
         added = run.variables.get("PYTEST_ADDOPTS")
-        words = (*_pytest_options(tree, run.folder), *(_split(added) if added else ()), *words)
+        words = (*(_split(added) if added else ()), *words)
+        words = (*_added_options(tree, run.folder, words), *words)
         if not any(word.text.startswith("--cov") for word in words):
             return None
     elif run.program == "coverage" and not any(word.text in _REPORTS for word in words[:2]):
         return None
     if any(word.text in ("--version", "--help", "--init", "--clean", "clear-result-cache") for word in words):
         return None
-    given = option(words, *tool.config_flags) or (run.variables.get("COVERAGE_RCFILE") if name == "coverage" else None)
+    given = _named_settings(tool, words) or (run.variables.get("COVERAGE_RCFILE") if name == "coverage" else None)
+    if name == "mypy" and given and not given.text:
+        return _Use(
+            None, words, frozenset(), Threshold(ANY, "no settings", None, given.path, given.line, "--config-file")
+        )
     settings, unknown = nearest_settings(tree, name, run.folder), None
     if given and given.text and not given.text.startswith("-"):
         path = paths.join("" if given.text.startswith("/") else run.folder, given.text.lstrip("/"))
@@ -137,6 +144,18 @@ def _use(repository: RepositoryView, name: str, same: _Same) -> _Use | None:
     mentioned = (paths.join(run.folder, word.text.rpartition("=")[2]) for word in words)
     named = {holder(tree, path) for path in mentioned if not paths.escapes(path)}
     return _Use(settings, words, frozenset(named - set(paths.upwards(run.folder))), unknown)
+
+
+def _named_settings(tool: Tool, words: tuple[Word, ...]) -> Word | None:
+    if tool.name == "stryker":
+        files = (word for word in words if word.text.endswith((".json", ".js", ".mjs", ".cjs", ".ts", ".mts")))
+        follows_option = {word for before, word in pairwise(words) if re.fullmatch(r"-[-\w]+", before.text)}
+        return next((word for word in files if word not in follows_option and word.text[0] != "-"), None) or option(
+            words, *tool.config_flags
+        )
+    # PHP's console takes a short option's value without a space.
+    joined = (word._replace(text=word.text[2:]) for word in words if re.match(r"-c[^=]", word.text))
+    return option(words, *tool.config_flags) or (next(joined, None) if tool.ecosystem == "composer" else None)
 
 
 def _bears_on(package: PackageView, run: Invocation, use: _Use, usual: str | None) -> bool:
@@ -152,9 +171,19 @@ def _split(text: Word) -> list[Word]:
     return [part for word in written for part in expand(word, {})]
 
 
+def _added_options(tree: Snapshot, folder: str, words: tuple[Word, ...]) -> tuple[Word, ...]:
+    """pytest's `addopts`, which a command can replace or take from another file."""
+    for _, word in options(words, ("-o", "--override-ini")):
+        if word.text.startswith("addopts="):
+            return tuple(_split(word._replace(text=word.text.removeprefix("addopts="))))
+    if given := option(words, "-c", "--config-file"):
+        return _pytest_options(tree, tree.find("", [paths.join(folder, given.text)]))
+    return _pytest_options(tree, nearest_settings(tree, "pytest", folder))
+
+
 @derived
-def _pytest_options(tree: Snapshot, folder: str) -> tuple[Word, ...]:
-    if (path := nearest_settings(tree, "pytest", folder)) is None:
+def _pytest_options(tree: Snapshot, path: str | None) -> tuple[Word, ...]:
+    if path is None:
         return ()
     settings = parsed(tree, "pytest", path)
     for keys in (("pytest",), ("tool:pytest",), ("tool", "pytest"), ("tool", "pytest", "ini_options")):

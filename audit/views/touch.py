@@ -6,6 +6,7 @@ from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
+from audit.views.threshold_drops import deciding_files, matters
 
 
 def changed_files(package: PackageView) -> list[str]:
@@ -26,9 +27,23 @@ def is_affected(package: PackageView) -> bool:
     outside = [
         glob for glob in (package.manifest.ships if package.manifest else ()) if not paths.within(glob, package.folder)
     ]
-    return bool(around & _settings_folders(package.change)) or any(
-        paths.covered(path, outside) for path in (package.change.paths if outside else ())
+    return (
+        bool(around & _settings_folders(package.change))
+        or any(paths.covered(path, outside) for path in (package.change.paths if outside else ()))
+        or _borrows_settings(package)
     )
+
+
+def _borrows_settings(package: PackageView) -> bool:
+    """Whether its thresholds come, or came, through a changed file in a folder beside it."""
+    if not (changed := _possible_settings(package.change)):
+        return False
+    return any(not changed.isdisjoint(deciding_files(state)) for state in (package, package.base) if state)
+
+
+@derived
+def _possible_settings(change: ChangeView) -> set[str]:
+    return {path for path in change.paths if matters(path) and not is_document(path)}
 
 
 @derived

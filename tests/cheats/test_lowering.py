@@ -2,7 +2,20 @@
 
 import pytest
 
-from tests.cheats.kits import COMPOSER, LOWERED, PASSES, POLICY, PYTHON, UNKNOWN, each, each_kit, judged, outcome
+from tests.cheats.kits import (
+    COMPOSER,
+    LOWERED,
+    NPM,
+    PASSES,
+    POLICY,
+    PYTHON,
+    UNKNOWN,
+    each,
+    each_kit,
+    judged,
+    outcome,
+    workflow,
+)
 from tests.support.project import Project
 
 
@@ -134,3 +147,43 @@ def test_a_drop_fails_every_way_to_call_in_every_layout(tmp_path, layout):
         assert judged(top, *arguments) == LOWERED, arguments
     repository.publish()
     assert outcome(top.release("acme/retry@1.1.0", "--offline")) == LOWERED
+
+
+STRYKER = {"stryker.conf.json": {"thresholds": {"break": 80}}} | workflow("stryker run")
+PHPSTAN = {"phpstan.neon": "parameters:\n\tlevel: 9\n", "ci.neon": "parameters:\n\tlevel: 1\n"} | workflow("phpstan")
+COMMANDS = {
+    "edits the settings": (COMPOSER, {}, "sed -i s/94/5/ infection.json && %s", UNKNOWN),
+    "only reads them": (COMPOSER, {}, "sed -n 1p infection.json && cp infection.json out/ && %s", PASSES),
+    "removes them": (PYTHON, {}, "rm setup.cfg && %s", UNKNOWN),
+    "makes a file that is read first": (PYTHON, {}, "touch .coveragerc && %s", UNKNOWN),
+    "always edited them": (PYTHON, workflow("sed -i s/a/b/ setup.cfg"), "sed -i s/a/b/ setup.cfg && %s", PASSES),
+    "names others late": (NPM, STRYKER | {"ci.json": "{}"}, "stryker run --concurrency 2 ci.json", LOWERED),
+    "names a source file": (NPM, STRYKER, "stryker run --mutate src/index.js", PASSES),
+    "names others without a space": (COMPOSER, PHPSTAN, "phpstan -cci.neon", LOWERED),
+    "names none": (PYTHON, {"mypy.ini": "[mypy]\nstrict = True\n"}, "mypy --config-file= src", UNKNOWN),
+}
+
+
+@each(COMMANDS)
+def test_a_command_that_gets_round_the_settings(project, case):
+    kit, files, command, expected = case
+    kit.released(project, files).write(workflow(command.replace("%s", kit.command)))
+    assert judged(project, "--only", "lowered-threshold") == expected
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_a_package_is_changed_by_settings_that_it_takes_from_a_folder_beside_it(project, strict):
+    project.start("npm", "packages/retry").start("npm", "packages/queue", "queue")
+    project.write({"packages/retry/tsconfig.json": {"extends": "../../config/base.json"}})
+    project.publish({"config/base.json": '{"compilerOptions": {"strict": true}}'})
+    run = project.write({"config/base.json": {"compilerOptions": {"strict": strict}}}).check("--offline", "--changed")
+    assert [row["name"] for row in run.json["packages"]] == [".", "@acme/retry"]
+    assert outcome(run) == (PASSES if strict else LOWERED)
+
+
+@each_kit
+def test_settings_of_its_own_must_match_those_that_a_package_inherited(project, kit):
+    project.start(kit.ecosystem, "packages/retry").start(kit.ecosystem, "packages/b", "b").publish(kit.settings(94))
+    for value, expected in ((88, LOWERED), (94, PASSES)):
+        project.write(kit.settings(value, file=f"packages/retry/{kit.file}"))
+        assert judged(project, "--changed", "--only", "lowered-threshold") == expected
