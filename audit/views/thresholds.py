@@ -19,7 +19,7 @@ from audit.views.threshold_flags import flagged_tools
 from audit.views.threshold_tools import TOOLS, Tool, strength
 from audit.views.threshold_values import ANY, TOOL_NAMED, Threshold, Values, values_of
 from audit.views.tool_settings import nearest_settings, parsed, settings_in
-from audit.views.words import Word, expand, option, options
+from audit.views.words import Variables, Word, expand, option, options
 
 __all__ = ["ANY", "TOOL_NAMED", "Reading", "Threshold", "inherited", "readings", "strength", "tools_of"]
 
@@ -122,9 +122,7 @@ def _use(repository: RepositoryView, name: str, same: _Same) -> _Use | None:
     run, tree, tool = same.run, repository.tree, TOOL_NAMED[name]
     words = run.words
     if run.program in ("pytest", "py.test"):
-        added = run.variables.get("PYTEST_ADDOPTS")
-        words = (*(_split(added) if added else ()), *words)
-        words = (*_added_options(tree, run.folder, words), *words)
+        words = pytest_words(tree, run.folder, words, run.variables)
         if not any(word.text.startswith("--cov") for word in words):
             return None
     elif run.program == "coverage" and not any(word.text in _REPORTS for word in words[:2]):
@@ -169,6 +167,13 @@ def _bears_on(package: PackageView, run: Invocation, use: _Use, usual: str | Non
 def _split(text: Word) -> list[Word]:
     written = (text._replace(text=word) for command in split_shell(text.text) for word in command.texts)
     return [part for word in written for part in expand(word, {})]
+
+
+def pytest_words(tree: Snapshot, folder: str, words: tuple[Word, ...], variables: Variables) -> tuple[Word, ...]:
+    """A command's arguments after those that the settings and the environment add."""
+    added = variables.get("PYTEST_ADDOPTS")
+    words = (*(_split(added) if added else ()), *words)
+    return (*_added_options(tree, folder, words), *words)
 
 
 def _added_options(tree: Snapshot, folder: str, words: tuple[Word, ...]) -> tuple[Word, ...]:

@@ -72,6 +72,7 @@ def test_a_workflow_may_be_renamed_and_not_deleted(project, kit):
 
 HANDLER = '<issueHandlers><MixedReturn errorLevel="suppress"/></issueHandlers>'
 INCLUDE = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="more.xml"/>'
+RULE, EXEMPTION = "{rules: {'no-var': 'error'}}", "{files: ['src/old.js'], rules: {'no-var': 'off'}}"
 SETTINGS = {
     "psalm": (COMPOSER, {"psalm.xml": "<psalm/>"}, {"psalm.xml": f"<psalm>{HANDLER}</psalm>"}),
     "psalm include": (
@@ -82,10 +83,8 @@ SETTINGS = {
     "mypy": (PYTHON, {"mypy.ini": "[mypy]\n"}, {"mypy.ini": "[mypy]\n[mypy-acme_retry.old]\nignore_errors = True\n"}),
     "eslint": (
         NPM,
-        {"eslint.config.js": "export default [{rules: {'no-var': 'error'}}];"},
-        {
-            "eslint.config.js": "export default [{rules: {'no-var': 'error'}}, {files: ['src/old.js'], rules: {'no-var': 'off'}}];"
-        },
+        {"eslint.config.js": f"export default [{RULE}];"},
+        {"eslint.config.js": f"export default [{RULE}, {EXEMPTION}];"},
     ),
 }
 
@@ -96,3 +95,31 @@ def test_a_suppression_cannot_move_into_the_settings(project, case):
     kit.released(project, before | kit.suppressed("old") | {POLICY: "[invariants.suppression]\nenforce = 'new'\n"})
     assert judged(project.write({kit.source % "old": "\n"})) == PASSES
     assert judged(project.write(after)) == WEAKENED
+
+
+def addopts(text):
+    return {"pytest.ini": f"[pytest]\naddopts = {text}\n"}
+
+
+def jest(collects):
+    return {"jest.config.json": {"collectCoverage": collects, "coverageThreshold": {"global": {"lines": 94}}}}
+
+
+BY_SETTINGS = addopts("--cov") | workflow("pytest")
+SWITCHES = {
+    "off by a flag": (PYTHON, BY_SETTINGS, workflow("pytest --no-cov"), WEAKENED),
+    "off in the settings": (PYTHON, {}, addopts("--no-cov"), WEAKENED),
+    "no longer on": (PYTHON, BY_SETTINGS, addopts("-q"), WEAKENED),
+    "settings overridden": (PYTHON, BY_SETTINGS, workflow("pytest -o addopts="), WEAKENED),
+    "flag to settings": (PYTHON, {}, BY_SETTINGS, PASSES),
+    "a quick run besides": (PYTHON, BY_SETTINGS, {"Makefile": "quick:\n\tpytest --no-cov\n"}, PASSES),
+    "vitest off": (NPM, {}, NPM.run("--coverage.enabled=false"), WEAKENED),
+    "jest off": (NPM, jest(True) | workflow("jest"), jest(False), WEAKENED),
+    "jest settings to flag": (NPM, jest(True) | workflow("jest"), jest(False) | workflow("jest --coverage"), PASSES),
+}
+
+
+@each(SWITCHES)
+def test_coverage_stays_switched_on(project, case):
+    kit, before, after, expected = case
+    assert judged(kit.released(project, before).write(after)) == expected

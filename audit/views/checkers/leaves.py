@@ -8,8 +8,8 @@ from audit.model import Unverified
 from audit.readers.js_settings import Computed
 from audit.readers.positions import KeyPath
 from audit.readers.values import strings
-from audit.readers.xml_tree import Element, read_xml
-from audit.views.tool_settings import Settings
+from audit.readers.xml_tree import Element
+from audit.views.tool_settings import Settings, whole_xml
 
 _SCOPE_KEYS = ("module", "files", "includes", "include", "root", "path", "paths")
 _MOST_LEAVES = 100_000
@@ -26,7 +26,7 @@ class Leaf(NamedTuple):
 
 def leaves_of(settings: Settings) -> list[Leaf]:
     if settings.file.syntax == "xml":
-        found = _of_element(settings.tree.facts(read_xml, settings.path), "")
+        found = _of_element(whole_xml(settings.tree, settings.path), "")
     else:
         section = settings.file.section[:1]
         value = {key: item for key, item in settings.value.items() if key.startswith(section)} if section else None

@@ -25,6 +25,7 @@ class Checker(NamedTuple):
 
 
 _REPORTS = r"^(report|xml|html|json|lcov)\b"
+_COVERAGE_OFF = r"--no-coverage|--(coverage(\.enabled)?|collectCoverage)[= ]false"
 _CHECKERS = (
     Checker("composer", "types", "psalm phpstan phan", unless=r"--alter|--(set|update|generate)-baseline|clear-"),
     Checker("composer", "tests", "phpunit simple-phpunit paratest pest testo codecept behat phpspec", unless="Bench"),
@@ -55,7 +56,7 @@ _CHECKERS = (
     Checker("npm", "tests", "node", "--test"),
     Checker("npm", "tests", "bun deno playwright", r"^test\b"),
     Checker("npm", "coverage", "nyc c8"),
-    Checker("npm", "coverage", "jest vitest", r"--coverage(\.enabled)?(=true)?( |$)"),
+    Checker("npm", "coverage", "jest vitest", r"--coverage(\.enabled)?(=true)?( |$)", _COVERAGE_OFF),
     Checker("npm", "mutation", "stryker"),
     Checker("npm", "lint", "eslint oxlint tslint xo standard"),
     Checker("npm", "lint", "biome", r"^(check|lint|ci)\b"),

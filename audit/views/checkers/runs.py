@@ -8,6 +8,7 @@ from typing import NamedTuple
 from audit import paths
 from audit.model import Unverified
 from audit.views.checkers.programs import CHECKERS, ENDINGS, OTHER_RUNNERS, checkers_in, loss_of
+from audit.views.checkers.switches import switches, with_settings
 from audit.views.checkers.weakening import Weakening, some
 from audit.views.commands import Invocation, Link, commands_from, holder, invocations, unread
 from audit.views.derived import derived
@@ -15,7 +16,6 @@ from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.script_files import entry_files, script_file
 from audit.views.thresholds import readings
-from audit.views.tool_settings import nearest_settings
 
 _GATE_NAME = r"(?i)build|check|\bci\b|test|lint|\bqa\b|verify|\ball\b|release|publish|validate|analy|static|mutat"
 _NO_GATE_NAME = r"(?i)fix|format|watch|\bdev\b|start|clean|update|generate|debug|bench|html|baseline"
@@ -47,7 +47,9 @@ def same_commands(repository: RepositoryView, other: RepositoryView, folder: str
 def runs_alike(package: PackageView, state: PackageView) -> bool:
     places = paths.upwards(package.folder)
     return package.folder == state.folder and all(
-        same_commands(package.repository, state.repository, place) for place in places
+        same_commands(package.repository, state.repository, place)
+        and switches(package.repository, place) == switches(state.repository, place)
+        for place in places
     )
 
 
@@ -59,7 +61,7 @@ def _gates_from(repository: RepositoryView, folder: str) -> dict[str, _Gates]:
         for run in runs if program in CHECKERS else ():
             top, words = run.via[0], tuple(word.text for word in run.words)
             start = (top.kind, paths.basename(top.path), top.name, "inner" if folder else "")
-            for checker in checkers_in(run):
+            for checker in checkers_in(with_settings(repository, run)):
                 gate = _Gate(checker.ecosystem, checker.kind, program, start, words, loss_of(run), run.in_ci)
                 found.setdefault(run.folder, {}).setdefault(gate, run)
     return found
@@ -165,19 +167,9 @@ def _still_needed(package: PackageView, ecosystem: str, kind: str) -> bool:
         return False
     if kind == "coverage":
         found = (reading for tool in _COVERAGE_TOOLS[ecosystem] for reading in readings(package, tool))
-        return any(value.strength for reading in found for value in reading.values.values()) and not any(
-            _measures_anyway(package, tool) for tool in _COVERAGE_TOOLS[ecosystem]
-        )
+        return any(value.strength for reading in found for value in reading.values.values())
     files = package.tree.under("") if package.is_root else package.files
     return any(path.endswith(ENDINGS[ecosystem]) for path in files)
-
-
-def _measures_anyway(package: PackageView, tool: str) -> bool:
-    """Whether a settings file turns coverage on, so that no flag has to."""
-    names = ("pytest",) if tool == "coverage" else (tool,) if tool in ("jest", "vitest") else ()
-    files = filter(None, (nearest_settings(package.tree, name, package.folder) for name in names))
-    switch = rb"(?m)^[^#\n]{0,200}--cov\b|(?:collectCoverage|enabled)\W{1,4}true"
-    return any(re.search(switch, package.tree.read(path)) for path in files)
 
 
 def _doubt(package: PackageView, state: PackageView, program: str) -> Unverified | None:
