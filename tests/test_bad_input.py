@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from audit.cli import main
 from tests.support.project import Project
 
 
@@ -177,3 +178,23 @@ def test_wrong_call_exits_2_with_a_message(retry, arguments):
     run = retry.run(*arguments)
     assert (run.code, run.out) == (2, "")
     assert arguments[0] in run.err or arguments[1] in run.err
+
+
+def test_bare_repository_and_the_git_folder_ask_for_a_checkout(retry):
+    retry.publish()
+    for folder in (retry.remote, ".git/refs"):
+        run = retry.run(cwd=folder)
+        assert (run.code, "Run in a checkout" in run.err) == (2, True)
+
+
+def test_deleted_working_directory_is_named_as_the_cause(tmp_path, monkeypatch, capsys):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert main(["list"]) == 2
+    assert "Cannot read the current folder" in capsys.readouterr().err
+
+
+def test_conflict_markers_are_named_as_the_cause(retry):
+    retry.edit("pyproject.toml", "[project]", "<<<<<<< HEAD\n=======\n>>>>>>> main\n[project]")
+    assert "merge conflict" in retry.check().result("invalid-manifest")["findings"][0]["message"]

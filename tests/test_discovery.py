@@ -20,6 +20,23 @@ def listed(project, *arguments, cwd="."):
 
 
 LAYOUTS = {
+    "private manifests for the entry points of the root": (
+        {
+            "package.json": npm("ui", exports={".": "./dist/ui.js", "./hooks": "./hooks/dist/hooks.js"}),
+            "hooks/package.json": npm("ui-hooks", private=True),
+            "admin/package.json": npm("ui-admin", private=True),
+        },
+        [".", "admin"],
+    ),
+    "a published member in a test folder": (
+        {
+            "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api", "tests/*"]\n',
+            "api/pyproject.toml": pyproject("acme-api"),
+            "tests/kit/pyproject.toml": pyproject("acme-kit", 'classifiers = ["Development Status :: 4 - Beta"]\n'),
+            "tests/app/pyproject.toml": pyproject("acme-app"),
+        },
+        ["api", "tests/kit"],
+    ),
     "one package with tooling in another ecosystem": (
         {"composer.json": composer("acme/a"), "package.json": {"private": True}, "docs/package.json": npm("docs")},
         ["."],

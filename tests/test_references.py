@@ -169,3 +169,21 @@ def test_default_branch_may_have_any_name(tmp_path):
     project.commit()
     run = project.check()
     assert (run.code, run.package()["base"]) == (0, pushed)
+
+
+def test_what_an_unfinished_merge_brings_in_is_no_part_of_the_change(retry):
+    retry.publish()
+    retry.git("branch", "work")
+    main = retry.publish({"NOTES.md": "From main"})
+    retry.git("switch", "-q", "work")
+    retry.commit()
+    retry.git("merge", "--no-commit", "main")
+    assert retry.check().package()["base"] == main
+
+
+@pytest.mark.parametrize(("candidate", "last", "faults"), [("0.6.0", "v1.1.0", 0), ("0.4.0", None, 1)])
+def test_package_with_lower_numbers_than_the_shared_tags_goes_by_its_own(project, candidate, last, faults):
+    project.start("npm", "retry").update("retry/package.json", {"version": "0.5.0"}).publish(tags=["v1.1.0"])
+    project.update("retry/package.json", {"version": candidate}).publish()
+    run = project.release("@acme/retry", "--offline")
+    assert (run.package()["last_release"], len(run.findings("invalid-version"))) == (last, faults)

@@ -275,3 +275,10 @@ def test_at_moves_only_the_repository_that_is_released(tmp_path):
     queue.commit()
     assert workspace.release("acme/retry@1.0.0", "--at", "v1.0.0", "--offline").package()["commit"] == released
     assert workspace.release("acme/queue@1.0.0", "--at", "v1.0.0", "--offline").code == 2
+
+
+def test_first_release_remembers_a_threshold_from_before_the_package_was_removed(project):
+    project.start("composer", "retry").commit({"retry/infection.json5": {"minMsi": 90}})
+    project.commit({"retry": None})
+    project.start("composer", "retry").publish({"retry/infection.json5": {"minMsi": 80}})
+    assert len(project.release("acme/retry@1.0.0", "--offline").findings("lowered-threshold")) == 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit.cli.terminal import progress
 from audit.engine.request import Request
-from audit.model import Scope
+from audit.model import Refused, Scope
 from audit.reports import FORMATS
 
 
@@ -26,7 +26,7 @@ def add_report_options(parser: ArgumentParser) -> None:
 
 def request_from(arguments: Namespace) -> Request:
     return Request(
-        start=Path.cwd(),
+        start=_current_folder(),
         root=arguments.root,
         policy=arguments.policy,
         scope=Scope(offline=arguments.offline),
@@ -34,6 +34,13 @@ def request_from(arguments: Namespace) -> Request:
         cache=not arguments.no_cache,
         progress=progress,
     )
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except OSError as error:
+        raise Refused(f"Cannot read the current folder: {error.strerror}. Change to one that exists.") from None
 
 
 def positive(text: str) -> int:

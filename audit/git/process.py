@@ -73,6 +73,8 @@ class Git:
         if process.returncode:
             lines = decode(errors).strip().splitlines() or [f"exit status {process.returncode}"]
             cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            if not online and re.fullmatch(r"fatal: transport '.*' not allowed", cause):
+                raise GitFailed("this partial clone lacks objects; run `git fetch --refetch --no-filter`")
             raise GitFailed(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ')}")
         return decode(output)
 

@@ -42,6 +42,10 @@ def locate(git: Git) -> Location | None:
             ) from None
         if "not a git repository (or any" in str(error):
             return None
+        if "must be run in a work tree" in str(error):
+            raise Refused(
+                f"{git.folder} is a bare repository or lies inside .git, and has no files to audit. Run in a checkout."
+            ) from None
         raise Refused(f"Cannot read the repository at {git.folder}: {error}.") from None
     return Location(_path(top), subfolder.rstrip("/"), git.folder / _path(index), shallow == "true", algorithm)
 
@@ -104,6 +108,12 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         return self.refs[f"refs/heads/{self.branch}"].commit if self.branch else self.resolve("HEAD")
+
+    @cached_property
+    def merging(self) -> str | None:
+        """The commit that an unfinished merge brings in."""
+        underway = self.location is not None and self.location.index_file.with_name("MERGE_HEAD").exists()
+        return self.resolve("MERGE_HEAD") if underway else None
 
     @cached_property
     def config(self) -> Mapping[str, str]:

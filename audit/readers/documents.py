@@ -21,8 +21,13 @@ class Document(NamedTuple):
 
 def read_document(data: bytes, syntax: Syntax) -> Document:
     """Parse a file. "json5" also serves for JSON with comments and trailing commas."""
+    text = decode_text(data)
     try:
-        document = _PARSERS[syntax](decode_text(data))
+        document = _PARSERS[syntax](text)
+    except Malformed:
+        if marker := re.search(r"(?m)^<{7} ", text):
+            raise Malformed("a merge conflict is unresolved", text.count("\n", 0, marker.start()) + 1) from None
+        raise
     except RecursionError:
         raise too_deep() from None
     _check_depth(document.value)
@@ -67,7 +72,7 @@ def _json5(text: str) -> Document:
         raise too_deep() from None
     except pyjson5.Json5DecoderException as error:
         near = re.search(r" near (\d+)", error.message or "")
-        cause = re.sub(r"(?: starting)? near \d+.*", "", error.message or "")
+        cause = re.sub(r"(?: starting)? near \d+.*", "", error.message or "").replace("b'JSON5Value'", "a value")
         line = text.count("\n", 0, int(near[1])) + 1 if near else None
         raise Malformed(f"invalid JSON5: {cause[:1].lower()}{cause[1:]}", line) from None
     return Document(value, json_keys(text).repeats)

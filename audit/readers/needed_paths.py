@@ -59,6 +59,9 @@ TOOLS_WITH_NEEDS = (*_KEYS, *_ELEMENTS, *_PHP_TAKERS)
 def read_document_needs(data: bytes, tool: str, syntax: Syntax) -> tuple[Need, ...]:
     top = read_document(data, syntax).value
     found = [entry for pattern in _KEYS[tool].split() for entry in _strings_at(top, (), pattern.split("."))]
+    if tool == "python" and any(_strings_at(top, (), ["project", "version"])):
+        # Hatch reads its version file only when the version is dynamic.
+        found = [(keys, text) for keys, text in found if keys[:3] != ("tool", "hatch", "version")]
     lines = read_lines(data, syntax) if found else {}
     needs = []
     for keys, text in found:

@@ -35,7 +35,10 @@ def outranking_release(package: PackageView, version: Version) -> ReleaseTag | N
     higher = (
         tag
         for tag in reversed(package.tags)
-        if tag.version > version and (not tag.version.is_prerelease or tag.version.numbers == version.numbers)
+        if (then := package.version_at(tag, version)) > version
+        and (not tag.version.is_prerelease or then.numbers == version.numbers)
+        # A shared tag of a higher major version says nothing about a package that came later.
+        and (tag.owner or then.numbers[0] == version.numbers[0] or package.at(tag.commit))
     )
     head = package.repository.references.head
     return next(

@@ -10,7 +10,7 @@ from audit.git import history
 from audit.git.renames import renames
 from audit.model import Mode, Package, Unverified
 from audit.readers.documents import Document, Syntax, read_document
-from audit.readers.versions import parse_version
+from audit.readers.versions import Version, parse_version
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.workspace.ecosystems import ECOSYSTEMS, describe
@@ -90,8 +90,19 @@ class PackageView:
     def last_release(self) -> ReleaseTag | None:
         """None also where the package did not exist yet at that tag."""
         self.repository.require_git()
-        tag = self.repository.releases.last(self.tags, parse_version(self.candidate or ""))
+        below = parse_version(self.candidate or "")
+        tags = [tag for tag in self.tags if below is None or self.version_at(tag, below) < below]
+        tag = self.repository.releases.last(tags)
         return tag if tag and self.at(tag.commit) else None
+
+    def version_at(self, tag: ReleaseTag, candidate: Version) -> Version:
+        """The tag's version, unless the package keeps to a lower major version than the tags that it shares."""
+        major = tag.version.numbers[0]
+        if tag.owner or self.manifest is None or major <= candidate.numbers[0]:
+            return tag.version
+        then = describe(self.repository.at(tag.commit).tree, self.manifest.ecosystem, self.folder)
+        stated = parse_version(then.version or "") if then else None
+        return stated if stated and any(stated.numbers) and stated.numbers[0] < major else tag.version
 
     @property
     def released(self) -> "PackageView | None":
@@ -151,7 +162,19 @@ class PackageView:
             yield tag.name, tag.commit
         if self.workspace.mode is Mode.RELEASE and head:
             steps = history.first_parent_steps(self.repository.references.repository, tag.commit if tag else None, head)
-            yield from ((step.commit[:7], step.commit) for step in reversed(steps) if any(map(matters, step.paths)))
+            commits = self._lifetime([step.commit for step in steps if any(map(matters, step.paths))])
+            yield from ((commit[:7], commit) for commit in reversed(commits))
+
+    def _lifetime(self, commits: list[str]) -> list[str]:
+        """Of commits that run from new to old, those that may hold the package.
+
+        Before it appeared only its own folder is looked at, since a search for moved files in each commit takes long.
+        """
+        count = next((count for count, commit in enumerate(commits) if self.at(commit) is None), len(commits))
+        if self.manifest is None:
+            return commits
+        place = (self.manifest.ecosystem, self.folder)
+        return commits[:count] + [old for old in commits[count:] if describe(self.repository.at(old).tree, *place)]
 
     def _base_points(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         if self.workspace.mode is Mode.CHECK:

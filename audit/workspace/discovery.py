@@ -88,6 +88,8 @@ class _Discovery:
             return Decision(manifest, True, f"a member of the workspace in {members.source}")
         if manifest.private and (outer := self._package_around(manifest)):
             return Decision(manifest, False, f"private, and inside the package in {outer}")
+        if manifest.private and (root := self._root_that_ships(manifest)):
+            return Decision(manifest, False, f"private, and shipped as a part of {root}")
         if manifest.private and members and manifest.ecosystem == "npm":
             return Decision(manifest, False, f"private, and not a member of the workspace in {members.source}")
         return Decision(manifest, True, "a manifest that does not parse" if manifest.fault else "a named manifest")
@@ -152,6 +154,14 @@ class _Discovery:
         for folder in paths.upwards(paths.parent(manifest.folder)):
             if folder and (manifest.ecosystem, folder) in self._places:
                 return None if self._members(manifest.ecosystem, folder) else folder
+        return None
+
+    def _root_that_ships(self, manifest: Manifest) -> str | None:
+        """A published root may keep a private manifest for each of its entry points."""
+        for root in self._manifests:
+            if not root.folder and root.ecosystem == manifest.ecosystem and not root.private:
+                shipped = paths.covered(manifest.path, root.ships)
+                return root.name if shipped or any(paths.within(path, manifest.folder) for path in root.ships) else None
         return None
 
     def _holds_members(self, manifest: Manifest) -> bool:

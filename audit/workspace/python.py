@@ -45,6 +45,7 @@ def _describe(tree: Snapshot, folder: str) -> Manifest | None:
         ships=anchored(folder, _shipped(name, project, tools)),
         needs=tuple(re.findall(r"(?m)^\s*([\w.-]+)", "\n".join(strings(project, "dependencies")))),
         licensed="license" in project or any(line.startswith("license ::") for line in classifiers),
+        set_up_to_publish=any(line.startswith("development status ::") for line in classifiers),
         umbrella="it is private" if private else None if built else "it has no build system",
     )
 

@@ -145,7 +145,10 @@ class References:
         return self.fork if base == self.head else base
 
     def _merge_base(self, head: str, other: str) -> str | None:
-        base = history.merge_base(self.repository, head, other)
+        merging = None if self.at else self.repository.merging
+        # Given three commits, git finds the base between the first and a merge of the other two.
+        merged = self.repository.git.attempt("merge-base", other, head, merging) if merging else None
+        base = merged or history.merge_base(self.repository, head, other)
         if base is None and self.repository.shallow:
             raise Unverified(self.unshallow)
         # A branch that shares no history with its target replaces all of it.

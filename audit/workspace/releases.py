@@ -6,7 +6,6 @@ from functools import cached_property
 from audit.git import history
 from audit.git.repository import Ref
 from audit.model import Unverified
-from audit.readers.versions import Version
 from audit.workspace.references import References
 from audit.workspace.tags import ReleaseTag, TagIndex
 
@@ -52,14 +51,14 @@ class Releases:
         reason = history.last_move(repository, f"refs/remotes/{repository.remote}/{trusted.branch}")
         return "--no-tags" in reason and "refs/tags/" not in reason
 
-    def last(self, tags: Sequence[ReleaseTag], below: Version | None = None) -> ReleaseTag | None:
+    def last(self, tags: Sequence[ReleaseTag]) -> ReleaseTag | None:
         """The last release among one package's tags, which come from the lowest version to the highest."""
         self.require_history()
         if self._references.head is None:
             return None
         for prerelease in (False, True):
             for tag in reversed(tags):
-                if tag.version.is_prerelease == prerelease and (below is None or tag.version < below):
+                if tag.version.is_prerelease == prerelease:
                     if tag.commit in self._absent:
                         raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
                     if self.precedes(tag.commit) and not self._is_unpushed(tag.commit):

@@ -77,3 +77,9 @@ def test_absent_readme_is_reported_once(project):
     assert project.write({"README.md": None}).check("--offline").findings() == ["missing-file . README*"]
     renamed = project.write({"README.rst": "Retry"}).check("--offline")
     assert renamed.findings() == ["untracked-path pyproject.toml:4 README.md"]
+
+
+@pytest.mark.parametrize(("version", "count"), [('version = "1.0"', 0), ('dynamic = ["version"]', 1)])
+def test_version_file_is_needed_only_for_a_dynamic_version(project, version, count):
+    project.write({"pyproject.toml": f'[project]\nname = "a"\n{version}\n[tool.hatch.version]\npath = "gone.py"\n'})
+    assert len(project.check(*ONLY).findings()) == count
