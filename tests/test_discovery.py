@@ -20,6 +20,15 @@ def listed(project, *arguments, cwd="."):
 
 
 LAYOUTS = {
+    "folders whose names end in example": (
+        {
+            "libs/cli/pyproject.toml": pyproject("acme-cli"),
+            "libs/cli/uv-examples/simple/pyproject.toml": pyproject("simple"),
+            "libs/cli/js-monorepo-example/apps/agent/package.json": npm("agent"),
+            "libs/acme-examples/pyproject.toml": pyproject("acme-examples"),
+        },
+        ["libs/acme-examples", "libs/cli"],
+    ),
     "private manifests for the entry points of the root": (
         {
             "package.json": npm("ui", exports={".": "./dist/ui.js", "./hooks": "./hooks/dist/hooks.js"}),

@@ -10,7 +10,7 @@ _KINDS = {
     r"__(?:snapshots|testfixtures|mocks)__|cassettes",
     "test": r"_*tests?_*|specs?|e2e|(?:e2e|integration|smoke|functional|acceptance)[-_]?tests?|integration_testing",
     "template": r"_*templates?_*|skeletons?|boilerplates?|starters?|stubs|blueprints|scaffolds?|.*\{\{.*",
-    "example": r"_*examples?_*|samples?|demos?|playgrounds?|sandbox(?:es)?|recipes|tutorials?",
+    "example": r"_*examples?_*|.+[-_]examples?|samples?|demos?|playgrounds?|sandbox(?:es)?|recipes|tutorials?",
     "benchmark": r"bench|benches|benchmarks?|perf",
     "documentation": r"docs?|documentation|website|site|www",
     "tooling": r"scripts?|vendor-bin|\..+|_.+",
