@@ -92,22 +92,26 @@ def lost_statuses(commands: tuple[Command, ...], stops: bool) -> list[str]:
             pipefail = "+o" not in command.texts if "pipefail" in command.texts else pipefail
         modes.append((stops, pipefail))
     lost = [""] * len(commands)
+    can_fail = False
     for index in reversed(range(len(commands))):
-        lost[index] = _loss(
-            commands[index], commands[index + 1 : index + 4], lost[index + 1 : index + 2], *modes[index]
-        )
+        command, rest = commands[index], commands[index + 1 : index + 4]
+        # A condition hands its status to the script, which may act on it much later.
+        if command.tested:
+            lost[index] = "" if can_fail else "a condition"
+        else:
+            lost[index] = _loss(command, rest, lost[index + 1 : index + 2], *modes[index])
+        can_fail = can_fail or _fails(command)
     return lost
 
 
 def _loss(command: Command, rest: tuple[Command, ...], later: list[str], stops: bool, pipefail: bool) -> str:
-    if command.tested:
-        return "" if any(map(_fails, rest)) else "a condition"
     if command.then == "&":
         return "&"
     if not rest:
         return ""
     if command.then == "||":
-        return "" if any(map(_fails, rest)) else f"|| {rest[0].texts[0]}"
+        harmless = rest[0].texts[0] in ("true", ":") or rest[0].texts == ["exit", "0"]
+        return "" if any(map(_fails, rest)) and not harmless else f"|| {rest[0].texts[0]}"
     if command.then in ("|", "|&") and not pipefail:
         return f"| {rest[0].texts[0]}"
     if command.then in ("&&", "|", "|&", ")", ""):
@@ -118,4 +122,5 @@ def _loss(command: Command, rest: tuple[Command, ...], later: list[str], stops: 
 def _fails(command: Command) -> bool:
     """Whether it ends in failure, or keeps the status of the command before it."""
     first, *others = command.texts
-    return first == "false" or (first in ("exit", "return") and others != ["0"]) or "$?" in " ".join(command.texts)
+    keeps = first not in ("echo", "printf") and "$?" in " ".join(command.texts)
+    return first == "false" or (first in ("exit", "return") and others != ["0"]) or keeps

@@ -95,6 +95,22 @@ def invocations(package: PackageView, *programs: str) -> list[Invocation]:
 
 
 @derived
+def workplaces(package: PackageView) -> tuple[tuple[str, str], ...]:
+    """The folder that each of its `invocations` starts from and the one that it works in. Many packages share these."""
+    return tuple(
+        (place, folder)
+        for place in paths.upwards(package.folder)
+        for folder in _folders_reached(package.repository, place)
+        if paths.within(package.folder, folder) or holder(package.tree, folder) == package.folder
+    )
+
+
+@derived
+def _folders_reached(repository: RepositoryView, place: str) -> list[str]:
+    return sorted({run.folder for runs in commands_from(repository, place).by_program.values() for run in runs})
+
+
+@derived
 def holder(tree: Snapshot, path: str) -> str:
     """The nearest folder with a manifest. Unlike a search for packages, this does not list a whole commit."""
     return next((folder for folder in paths.upwards(path) if tree.find(folder, _MANIFESTS)), "")
@@ -184,6 +200,11 @@ class _Walk:
     def _shell(self, script: Word, stops: bool, context: _Context, extra: Sequence[Word] = ()) -> None:
         commands, folders, variables = split_shell(script.text), [context.folder], dict(context.variables)
         for command, lost in zip(commands, lost_statuses(commands, stops), strict=True):
+            if captured := re.fullmatch(r'(?s)\w+="?\$\((?!\()(.*)\)"?', " ".join(command.texts)):
+                here = script._replace(text=captured[1], line=script.line + command.words[0][1])
+                inner = context._replace(folder=folders[-1], variables=variables, depth=context.depth + 1)
+                if "*" not in inner.folder and self._may_go_on(inner, script.path):
+                    self._shell(here, False, inner.losing(lost, here.path, here.line))
             written = (placed(Word(text, script.path, script.line + n), context.made) for text, n in command.words)
             words = [part for word in written for part in expand(word, variables)]
             if not words or carry_out(words, folders, variables):

@@ -21,12 +21,12 @@ def weakened_gate(package: PackageView, options: Options) -> Iterator[Finding | 
     Subject: `TOOL:SETTING=VALUE`, such as `infection:source.excludes=Legacy`; `PROGRAM=removed` or `PROGRAM=ignored`
     for a command; `compiler:FLAG` for a flag that came and `compiler:FLAG=none` for one that went.
     Skipped: outside git.
-    Options: `allow` lists the subjects that are permitted, in which `*` stands for any text.
+    Options: `allow` lists the subjects that are permitted, with `*` for any text before the `=` or for a whole value.
     Blind to: new files that an old exclusion covers, presets from outside the repository, tests that are deselected,
     conditions in CI other than a plain `false`, and commands that other task runners start.
     """
     seen = set()
-    allowed = [pattern.replace("[", "[[]").replace("?", "[?]") for pattern in options.allow]
+    allowed = [_as_glob(pattern) for pattern in options.allow]
     for earlier in package.earlier(matters):
         if isinstance(earlier, Unverified):
             yield earlier
@@ -38,3 +38,9 @@ def weakened_gate(package: PackageView, options: Options) -> Iterator[Finding | 
             elif found.subject not in seen and not any(fnmatchcase(found.subject, pattern) for pattern in allowed):
                 seen.add(found.subject)
                 yield Finding(found.subject, f"{found.text} since {label}", found.path, found.line)
+
+
+def _as_glob(pattern: str) -> str:
+    """A value is often a pattern itself, so a `*` inside one stands for itself."""
+    name, equals, value = pattern.replace("[", "[[]").replace("?", "[?]").partition("=")
+    return name + equals + (value if value == "*" else value.replace("*", "[*]"))

@@ -179,6 +179,11 @@ EDITS = [
             (workflow("run: pytest", job="    if: ${{ false && always() }}\n"), "pytest=ignored"),
             (workflow("run: pytest").replace("push", "workflow_dispatch"), "pytest=ignored"),
             (workflow("run: pytest | tee log"), "pytest=ignored"),
+            (workflow("run: pytest || echo $?"), "pytest=ignored"),
+            (workflow("run: if pytest; then echo good; fi"), "pytest=ignored"),
+            (workflow("run: if pytest; then exit 0; fi; a; b; c; exit 1"),),
+            (workflow('run: OUT="$(pytest 2>&1)" || CODE=$?; echo "$OUT"; exit $CODE'),),
+            (workflow("run: OUT=$(pytest) || true"), "pytest=ignored"),
             (workflow("run: echo"), "pytest=removed"),
             (None, "pytest=removed"),
             (workflow("run: pytest").replace("  test:", "  unit:"),),
@@ -287,3 +292,11 @@ def test_what_cannot_be_followed_is_unverified(project, path, before, after):
     begin(project, "npm", {path: before})
     run = audit(project.write({path: after}))
     assert (run.findings(), run.unverified()) == ([], ["weakened-gate"])
+
+
+def test_the_php_preset_allows_only_the_pattern_for_parameter_defaults(project):
+    begin(project, "composer", {"infection.json5": infection(), "package-audit.toml": 'extends = "php-library"\n'})
+    defaults = r".*function .*\(.*\$\w+ = .*"
+    mutators = {"@default": True, "global-ignoreSourceCodeByRegex": [defaults, f"{defaults}|.*"]}
+    project.write({"infection.json5": infection(mutators=mutators)})
+    assert subjects(project) == [f"infection:global-ignoreSourceCodeByRegex={defaults}|.*"]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from audit import paths
 from audit.model import Malformed, Mode, Unverified
 from audit.views.change import ChangeView
 from audit.views.checkers.compilers import compiler_changes
 from audit.views.checkers.ignores import loosenings
 from audit.views.checkers.measure import shrinkage
+from audit.views.checkers.patterns import reach
 from audit.views.checkers.runs import dropped_checkers, runs_alike
-from audit.views.checkers.setups import PATH_ROLES, Setup, setups
+from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, setups
 from audit.views.checkers.tools import TOOLS, Role, Tool
 from audit.views.checkers.weakening import Weakening
 from audit.views.derived import derived
@@ -60,15 +62,29 @@ def _of_tool(
             yield Unverified(f"{entry.key} in {entry.path} is computed and has changed; state plain values")
     in_ci = [[setup for setup in side if setup.in_ci] for side in (old, now)]
     for before, after in [(old, now), *([(in_ci[0], in_ci[1])] if all(in_ci) else [])]:
-        alike = _gist(before, PATH_ROLES) == _gist(after, PATH_ROLES) and package.folder == state.folder
+        alike = package.folder == state.folder and _reach(package, tool, before) <= _reach(package, tool, after)
         if follow_moves or not alike:
             yield from shrinkage(package, state, tool, before, after, only_moved=alike)
-        if _gist(before, _OTHER_ROLES) != _gist(after, _OTHER_ROLES):
+        if _gist(before) != _gist(after):
             yield from loosenings(package, state, tool, before, after)
 
 
-_OTHER_ROLES = tuple(role for role in Role if role not in PATH_ROLES)
+def _reach(package: PackageView, tool: Tool, side: list[Setup]) -> set[object]:
+    """What the setups say about this package's files, without the paths that they name elsewhere."""
+    found: set[object] = set()
+    for setup in side:
+        entries = [entry for entry in setup.entries if entry.role in PATH_ROLES]
+        near = frozenset(entry[:5] for entry in entries if _may_mean(package, tool, entry))
+        found.add((setup.folder, near, frozenset(entry.role for entry in entries if entry.role is not Role.EXCLUDE)))
+    return found
 
 
-def _gist(side: list[Setup], roles: tuple[Role, ...]) -> set[object]:
-    return {(setup.folder, *(entry[:5] for entry in setup.entries if entry.role in roles)) for setup in side}
+def _may_mean(package: PackageView, tool: Tool, entry: Entry) -> bool:
+    if entry.computed or entry.key == "--filter" or tool.patterns == "regex" or tool.name == "infection":
+        return True
+    folder = reach(entry.value, entry.folder)
+    return paths.within(folder, package.folder) or paths.within(package.folder, folder)
+
+
+def _gist(side: list[Setup]) -> set[object]:
+    return {(setup.folder, *(entry[:5] for entry in setup.entries if entry.role not in PATH_ROLES)) for setup in side}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from audit import paths
 from audit.views.checkers.measure import moves
 from audit.views.checkers.patterns import names
-from audit.views.checkers.setups import Entry, Setup, line_of
+from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, line_of
 from audit.views.checkers.tools import Role, Tool
 from audit.views.checkers.weakening import Weakening
 from audit.views.package import PackageView
@@ -20,10 +20,15 @@ def loosenings(
     package: PackageView, state: PackageView, tool: Tool, old: list[Setup], now: list[Setup]
 ) -> Iterator[Weakening]:
     """Each earlier setup needs one today that lets no more through."""
-    for before in dict.fromkeys(old):
+    old, now = ([*{(setup.settings, *_rules(setup)): setup for setup in side}.values()] for side in (old, now))
+    for before in old:
         name = paths.relative(before.settings or "", state.folder)
         heirs = [setup for setup in now if paths.relative(setup.settings or "", package.folder) == name] or now
         yield from min((list(_compare(package, state, tool, before, after)) for after in heirs), key=len)
+
+
+def _rules(setup: Setup) -> Iterator[tuple[str, str, str]]:
+    return (entry.said for entry in setup.entries if entry.role not in PATH_ROLES)
 
 
 def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup) -> Iterator[Weakening]:

@@ -38,16 +38,20 @@ def shrinkage(
 ) -> Iterator[Weakening]:
     lost: dict[Entry | str, list[str]] = {}
     old, now = ([*{_paths_only(setup): None for setup in side}] for side in (old, now))
+    # A setup that is still there hides nothing in a file that stayed in place.
+    changed = [setup for setup in old if package.folder != state.folder or _said(setup) not in map(_said, now)]
     said = {entry.said for setup in old for entry in setup.entries}
     for path, was in moves(package, state).items():
         relative = paths.relative(path, package.folder)
         moved = relative != paths.relative(was, state.folder)
         if (only_moved and not moved) or not _is_meant(tool, relative, moved):
             continue
-        if not was.endswith(tool.endings) or all(_obstacle(state, tool, setup, was) for setup in old):
+        if not was.endswith(tool.endings) or all(
+            _obstacle(state, tool, setup, was) for setup in (old if moved else changed)
+        ):
             continue
-        obstacles = [_obstacle(package, tool, setup, path) for setup in now]
-        if all(obstacles):
+        if all(_obstacle(package, tool, setup, path) for setup in now):
+            obstacles = [_obstacle(package, tool, setup, path) for setup in now]
             causes = [entry for found in obstacles for entry in found if entry.path]
             fresh = [entry for entry in causes if entry.said not in said]
             cause = path if moved and not fresh else next(iter(fresh or causes), now[0].settings or path)
@@ -66,6 +70,10 @@ def shrinkage(
 
 def _paths_only(setup: Setup) -> Setup:
     return setup._replace(entries=tuple(entry for entry in setup.entries if entry.role in PATH_ROLES), in_ci=False)
+
+
+def _said(setup: Setup) -> object:
+    return setup.folder, [entry[:5] for entry in setup.entries]
 
 
 def _is_meant(tool: Tool, relative: str, moved: bool) -> bool:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from audit import paths
+from audit.git.snapshot import Snapshot
 from audit.model import Unverified
 from audit.views.checkers.programs import CHECKERS, ENDINGS, OTHER_RUNNERS, checkers_in, loss_of
 from audit.views.checkers.switches import switches, with_settings
 from audit.views.checkers.weakening import Weakening, some
-from audit.views.commands import Invocation, Link, commands_from, holder, invocations, unread
+from audit.views.commands import Invocation, Link, commands_from, invocations, unread, workplaces
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
@@ -34,6 +35,7 @@ class _Gate(NamedTuple):
 
 
 _Gates = dict[_Gate, Invocation]
+_Places = tuple[tuple[str, str], ...]
 
 
 @derived
@@ -68,26 +70,37 @@ def _gates_from(repository: RepositoryView, folder: str) -> dict[str, _Gates]:
 
 
 @derived
-def _gates(package: PackageView) -> dict[tuple[str, str], _Gates]:
+def _gates(repository: RepositoryView, places: _Places) -> dict[tuple[str, str], _Gates]:
     found: dict[tuple[str, str], _Gates] = {}
-    for place in paths.upwards(package.folder):
-        for folder, gates in _gates_from(package.repository, place).items():
-            if paths.within(package.folder, folder) or holder(package.tree, folder) == package.folder:
-                for gate, run in gates.items():
-                    found.setdefault(gate[:2], {})[gate] = run
+    for place, folder in places:
+        for gate, run in _gates_from(repository, place)[folder].items():
+            found.setdefault(gate[:2], {})[gate] = run
     return found
+
+
+def _places(package: PackageView) -> _Places:
+    return tuple(pair for pair in workplaces(package) if pair[1] in _gates_from(package.repository, pair[0]))
+
+
+@derived
+def _all_losses(
+    repository: RepositoryView, places: _Places, other: RepositoryView, earlier: _Places
+) -> dict[tuple[str, str], list[tuple[str, str, Invocation]]]:
+    now = _gates(repository, places)
+    return {
+        kind: list(_losses(repository.tree, old, now.get(kind, {}))) for kind, old in _gates(other, earlier).items()
+    }
 
 
 def dropped_checkers(package: PackageView, state: PackageView) -> Iterator[Weakening | Unverified]:
     if runs_alike(package, state):
         return
     causes: dict[tuple[str, str, int | None, str], list[str]] = {}
-    for (ecosystem, kind), old in _gates(state).items():
-        now, told = _gates(package).get((ecosystem, kind), {}), set()
-        if old.keys() <= now.keys():
-            continue
-        for program, lost, run in _losses(package, old, now):
-            if program in told or not _still_needed(package, ecosystem, kind):
+    found = _all_losses(package.repository, _places(package), state.repository, _places(state))
+    for (ecosystem, kind), losses in found.items():
+        told = set()
+        for program, lost, run in losses if losses and _still_needed(package, ecosystem, kind) else ():
+            if program in told:
                 continue
             told.add(program)
             if lost:
@@ -99,14 +112,15 @@ def dropped_checkers(package: PackageView, state: PackageView) -> Iterator[Weake
                 yield doubt
             else:
                 link = _last_kept(package, run)
-                causes.setdefault(("", link.path, None, _named(link)), []).append(program)
+                where = f"CI, by way of {_named(link)}," if run.in_ci and link != run.via[0] else _named(link)
+                causes.setdefault(("", link.path, None, where), []).append(program)
     for (lost, path, line, where), programs in causes.items():
         names = sorted(set(programs))
         text = f"a failure of {some(names)} is ignored ({lost})" if lost else f"{where} has not run {some(names)}"
         yield Weakening(f"{'+'.join(names)}={'ignored' if lost else 'removed'}", text, path, line)
 
 
-def _losses(package: PackageView, old: _Gates, now: _Gates) -> Iterator[tuple[str, str, Invocation]]:
+def _losses(tree: Snapshot, old: _Gates, now: _Gates) -> Iterator[tuple[str, str, Invocation]]:
     """Each with the run whose status is lost and how, or with the earlier run that is gone."""
     held, holding = ([gate for gate in side if not gate.lost] for side in (old, now))
     for gate, run in now.items():
@@ -115,23 +129,21 @@ def _losses(package: PackageView, old: _Gates, now: _Gates) -> Iterator[tuple[st
             before, after = ([one for one in side if one.start == gate.start] for side in (held, holding))
             if (twin in old and twin not in now) or (before and not after):
                 yield gate.program, gate.lost, run
-    starts = {gate.start for gate in held}
-    moved = [gate for gate in holding if gate.start not in starts]
+    starts, earlier = {gate.start for gate in held}, {gate.program for gate in held}
+    running: dict[object, set[str]] = {}
+    for gate in holding:
+        for group in ("anywhere", "ci" if gate.in_ci else "", gate.start if gate.start in starts else "moved"):
+            running.setdefault(group, set()).add(gate.program)
     for gate in sorted(filter(_is_gate, held), key=lambda gate: not gate.in_ci):
-        if gate in now:
-            continue
-        rivals = [one for one in holding if one.in_ci or not gate.in_ci]
-        if not gate.in_ci and gate.program != "tsc" and _script_exists(package, old[gate].via[0]):
-            rivals = [one for one in holding if one.start == gate.start] + moved
-        if any(one.program == gate.program or _replaces(one, held) for one in rivals):
+        rivals = running.get("ci" if gate.in_ci else "anywhere", set())
+        # A build that stops calling tsc has most often taken up a bundler.
+        if not gate.in_ci and gate.program != "tsc" and _script_exists(tree, old[gate].via[0]):
+            rivals = running.get(gate.start, set()) | running.get("moved", set())
+        # Type checkers find different faults, so one that already ran does not stand in for another.
+        if gate.program in rivals or (rivals - earlier if gate.kind == "types" else rivals):
             continue
         quiet = next((one for one in now if one.lost and one not in old and one.in_ci == gate.in_ci), None)
         yield (quiet.program, quiet.lost, now[quiet]) if quiet else (gate.program, "", old[gate])
-
-
-def _replaces(gate: _Gate, held: list[_Gate]) -> bool:
-    """Type checkers find different faults, so one that already ran does not stand in for another."""
-    return gate.kind != "types" or all(gate.program != one.program for one in held)
 
 
 def _is_gate(gate: _Gate) -> bool:
@@ -139,21 +151,21 @@ def _is_gate(gate: _Gate) -> bool:
     return gate.in_ci or not re.search(_NO_GATE_NAME, name) or bool(re.search("check", name))
 
 
-def _script_exists(package: PackageView, link: Link) -> bool:
+def _script_exists(tree: Snapshot, link: Link) -> bool:
     """Whether a script that people take for a gate is still there."""
-    return bool(re.search(_GATE_NAME, link.name)) and _exists(package, link)
+    return bool(re.search(_GATE_NAME, link.name)) and _exists(tree, link)
 
 
-def _exists(package: PackageView, link: Link) -> bool:
+def _exists(tree: Snapshot, link: Link) -> bool:
     with suppress(Unverified):
-        return package.tree.is_file(link.path) and link.name in script_file(package.tree, link.kind, link.path).scripts
+        return tree.is_file(link.path) and link.name in script_file(tree, link.kind, link.path).scripts
     return False
 
 
 def _last_kept(package: PackageView, run: Invocation) -> Link:
     """The innermost script on the way to a run that has stopped leading to it."""
     leading = {link for found in invocations(package, run.program) if checkers_in(found) for link in found.via}
-    return next((link for link in reversed(run.via) if link not in leading and _exists(package, link)), run.via[0])
+    return next((link for link in reversed(run.via) if link not in leading and _exists(package.tree, link)), run.via[0])
 
 
 def _named(link: Link) -> str:

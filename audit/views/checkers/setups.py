@@ -13,7 +13,7 @@ from audit.readers.values import dig, items, string
 from audit.views.checkers.leaves import Leaf, leaves_of
 from audit.views.checkers.programs import checkers_in
 from audit.views.checkers.tools import TOOL_NAMED, Role, Setting, Tool
-from audit.views.commands import Invocation, invocations
+from audit.views.commands import Invocation, commands_from, invocations, workplaces
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
@@ -23,6 +23,9 @@ from audit.views.words import Word, option
 PATH_ROLES = (Role.INCLUDE, Role.FILTER, Role.EXCLUDE)
 _SWITCHES = ("--all", "--branch", "--cov-branch", "--ignoreStatic", "--git-diff-lines")
 _LINES_ONLY = ("exclude_lines", "exclude_also", "partial_branches", "partial_also", "do_not_mutate_patterns")
+
+
+_Use = tuple[str | None, str, tuple[Word, ...], bool]
 
 
 class Entry(NamedTuple):
@@ -57,10 +60,11 @@ def line_of(tree: Snapshot, tool: Tool, entry: Entry) -> int | None:
 def setups(package: PackageView, tool: Tool, runs_of: PackageView) -> list[Setup]:
     """Empty where the tool is not in use. `runs_of` is the package, or a state of it that has the same commands."""
     repository, usual = package.repository, nearest_settings(package.tree, tool.name, package.folder)
-    found: dict[tuple[str | None, str, tuple[Word, ...], bool], None] = {}
-    for run in invocations(runs_of, *tool.programs.split()):
-        if _counts(tool, run):
-            found[_settings_of(package, tool, run), run.folder, run.words, run.in_ci] = None
+    found = {
+        use: None
+        for place, folder in workplaces(runs_of)
+        for use in _uses(runs_of.repository, package.tree, place, tool.name).get(folder, ())
+    }
     # c8 also reads nyc's files, which are nyc's unless c8 runs.
     if not found and tool.name in ("c8", "nyc") and ".nycrc" in (usual or ""):
         usual = None if tool.name == "c8" or invocations(runs_of, "c8") else usual
@@ -76,6 +80,19 @@ def setups(package: PackageView, tool: Tool, runs_of: PackageView) -> list[Setup
     ]
 
 
+@derived
+def _uses(repository: RepositoryView, tree: Snapshot, place: str, name: str) -> dict[str, list[_Use]]:
+    """By the folder that they work in. A matrix repeats one command hundreds of times."""
+    tool, programs = TOOL_NAMED[name], commands_from(repository, place).by_program
+    runs = (run for program in tool.programs.split() for run in programs.get(program, ()))
+    distinct = {(run.program, run.folder, run.in_ci, *(word.text for word in run.words)): run for run in runs}
+    found: dict[str, list[_Use]] = {}
+    for run in distinct.values():
+        if _counts(tool, run):
+            found.setdefault(run.folder, []).append((_settings_of(tree, tool, run), run.folder, run.words, run.in_ci))
+    return found
+
+
 def _counts(tool: Tool, run: Invocation) -> bool:
     kinds = {checker.kind for checker in checkers_in(run)}
     if tool.name == "coverage":
@@ -83,8 +100,8 @@ def _counts(tool: Tool, run: Invocation) -> bool:
     return bool(kinds - {"style"} if tool.name == "ruff" else kinds)
 
 
-def _settings_of(package: PackageView, tool: Tool, run: Invocation) -> str | None:
-    tree, given = package.tree, option(run.words, *tool.config_flags.split())
+def _settings_of(tree: Snapshot, tool: Tool, run: Invocation) -> str | None:
+    given = option(run.words, *tool.config_flags.split())
     path = paths.join(run.folder, given.text) if given else ".."
     named = settings_in(tree, tool.name, path) if tree.is_folder(path) else None
     return (
