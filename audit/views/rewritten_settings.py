@@ -4,14 +4,20 @@ from collections.abc import Collection, Iterator
 
 from audit import paths
 from audit.model import Unverified
+from audit.readers.redirections import read_redirections
 from audit.readers.tool_files import TOOL_FILES
-from audit.views.commands import Invocation, invocations
+from audit.views.commands import Invocation, commands_from, invocations
+from audit.views.derived import derived
 from audit.views.package import PackageView
+from audit.views.repository import RepositoryView
 from audit.views.thresholds import Reading
 
 _IN_PLACE = ("sed", "perl", "yq")
 _TO_THE_LAST = ("cp", "ln")
 _WRITERS = (*_IN_PLACE, *_TO_THE_LAST, "rm", "mv", "touch", "tee", "truncate")
+_VARIABLES = ("PYTEST_ADDOPTS", "COVERAGE_RCFILE")
+_SETTINGS = {*_VARIABLES, *(file.name for files in TOOL_FILES.values() for file in files)}
+_CURE = "which decides thresholds; commit the settings as the tool should read them"
 
 
 def new_rewrites(package: PackageView, state: PackageView, readings: Collection[Reading]) -> Iterator[Unverified]:
@@ -21,10 +27,24 @@ def new_rewrites(package: PackageView, state: PackageView, readings: Collection[
     known = {_words(run) for run in invocations(state, *_WRITERS)} if now else set()
     for run, path in now:
         if _words(run) not in known:
-            yield Unverified(
-                f"{run.program} in {run.path}:{run.line} changes {path}, which decides thresholds; "
-                "commit the settings as the tool should read them"
-            )
+            yield Unverified(f"{run.program} in {run.path}:{run.line} changes {path}, {_CURE}")
+    names = set(map(paths.basename, files))
+    names |= {name for reading in readings if reading.tool == "coverage" and reading.values for name in _VARIABLES}
+    for place in paths.upwards(package.folder) if names and package.folder == state.folder else ():
+        for name, path, line in _new_redirections(package.repository, state.repository, place):
+            if name in names:
+                yield Unverified(f"{path}:{line} writes {name}, {_CURE}")
+
+
+@derived
+def _new_redirections(repository: RepositoryView, earlier: RepositoryView, folder: str) -> list[tuple[str, str, int]]:
+    now, then = repository.tree, earlier.tree
+    changed = [path for path in sorted(commands_from(repository, folder).files) if now.blob(path) != then.blob(path)]
+    found = [(name, path, line) for path in changed for name, line in now.facts(read_redirections, path).items()]
+    found = [redirection for redirection in found if redirection[0] in _SETTINGS]
+    old = filter(then.is_file, commands_from(earlier, folder).files) if found else ()
+    known = {name for path in old for name in then.facts(read_redirections, path)}
+    return [redirection for redirection in found if redirection[0] not in known]
 
 
 def _deciding(reading: Reading) -> Iterator[str]:

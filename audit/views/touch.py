@@ -3,6 +3,8 @@
 from audit import paths
 from audit.policy.trust import is_document
 from audit.views.change import ChangeView
+from audit.views.checkers.programs import CHECKERS
+from audit.views.commands import invocations
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
@@ -35,10 +37,14 @@ def is_affected(package: PackageView) -> bool:
 
 
 def _borrows_settings(package: PackageView) -> bool:
-    """Whether its thresholds come, or came, through a changed file in a folder beside it."""
+    """Whether its thresholds or checkers come, or came, through a changed file in a folder beside it."""
     if not (changed := _possible_settings(package.change)):
         return False
-    return any(not changed.isdisjoint(deciding_files(state)) for state in (package, package.base) if state)
+    for state in filter(None, (package, package.base)):
+        scripts = (link.path for run in invocations(state, *CHECKERS) for link in run.via)
+        if not changed.isdisjoint(deciding_files(state)) or not changed.isdisjoint(scripts):
+            return True
+    return False
 
 
 @derived

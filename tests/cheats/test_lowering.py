@@ -154,6 +154,9 @@ PHPSTAN = {"phpstan.neon": "parameters:\n\tlevel: 9\n", "ci.neon": "parameters:\
 COMMANDS = {
     "edits the settings": (COMPOSER, {}, "sed -i s/94/5/ infection.json && %s", UNKNOWN),
     "only reads them": (COMPOSER, {}, "sed -n 1p infection.json && cp infection.json out/ && %s", PASSES),
+    "writes over them": (COMPOSER, {}, "echo {} > infection.json5 && %s", UNKNOWN),
+    "writes a log": (COMPOSER, {}, "%s > infection.log", PASSES),
+    "sets a variable for later": (PYTHON, {}, "echo PYTEST_ADDOPTS=--no-cov >> $GITHUB_ENV && %s", UNKNOWN),
     "removes them": (PYTHON, {}, "rm setup.cfg && %s", UNKNOWN),
     "makes a file that is read first": (PYTHON, {}, "touch .coveragerc && %s", UNKNOWN),
     "always edited them": (PYTHON, workflow("sed -i s/a/b/ setup.cfg"), "sed -i s/a/b/ setup.cfg && %s", PASSES),

@@ -80,6 +80,11 @@ SETTINGS = {
         {"psalm.xml": "<psalm/>"},
         {"psalm.xml": f"<psalm>{INCLUDE}</psalm>", "more.xml": HANDLER},
     ),
+    "phpstan include": (
+        COMPOSER,
+        {"phpstan.neon": "includes: [base.neon]\n", "base.neon": "parameters:\n\tlevel: 9\n"},
+        {"base.neon": "parameters:\n\tlevel: 9\n\tignoreErrors: ['#.*#']\n"},
+    ),
     "mypy": (PYTHON, {"mypy.ini": "[mypy]\n"}, {"mypy.ini": "[mypy]\n[mypy-acme_retry.old]\nignore_errors = True\n"}),
     "eslint": (
         NPM,
@@ -123,3 +128,10 @@ SWITCHES = {
 def test_coverage_stays_switched_on(project, case):
     kit, before, after, expected = case
     assert judged(kit.released(project, before).write(after)) == expected
+
+
+def test_a_package_is_changed_by_a_script_that_ran_its_checker(project):
+    project.start("composer", "packages/retry").start("composer", "packages/queue", "queue")
+    project.publish(workflow("ci/run.sh") | {"ci/run.sh": "cd packages/retry\nvendor/bin/phpunit\n"})
+    assert judged(project.edit("ci/run.sh", "phpunit", "phpunit --colors"), "--changed") == PASSES
+    assert judged(project.write({"ci/run.sh": "echo done\n"}), "--changed") == WEAKENED

@@ -9,7 +9,7 @@ from audit.git.snapshot import Snapshot
 from audit.readers.js_settings import Computed
 from audit.readers.positions import KeyPath
 from audit.readers.text import decode_text
-from audit.readers.values import dig, items, string
+from audit.readers.values import dig, items, string, table
 from audit.views.checkers.leaves import Leaf, leaves_of
 from audit.views.checkers.programs import checkers_in
 from audit.views.checkers.tools import TOOL_NAMED, Role, Setting, Tool
@@ -144,8 +144,9 @@ def _written(repository: RepositoryView, name: str, path: str) -> tuple[Entry, .
         folder = paths.parent(layer.path if name in ("typescript", "phpstan") else path)
         own = [entry for leaf in leaves_of(layer) for entry in _entries(tool, leaf, folder, layer.path)]
         if name == "phpstan":
-            # Ignores in an included file are a baseline, which has an invariant of its own.
-            found += [entry for entry in own if layer.path == path or entry.role is not Role.IGNORE]
+            # An included file of nothing but ignores is a baseline, which has an invariant of its own.
+            is_settings = layer.path == path or table(layer.value, "parameters").keys() - {"ignoreErrors"}
+            found += [entry for entry in own if is_settings or entry.role is not Role.IGNORE]
         else:
             keys = {entry.key for entry in own}
             found = [entry for entry in found if entry.key not in keys] + own
