@@ -21,6 +21,7 @@ from audit.views.tool_settings import layers, nearest_settings, parsed, settings
 from audit.views.words import Word, option
 
 PATH_ROLES = (Role.INCLUDE, Role.FILTER, Role.EXCLUDE)
+_BASELINE_KEYS = {"ignoreErrors", "reportUnmatchedIgnoredErrors"}
 _SWITCHES = ("--all", "--branch", "--cov-branch", "--ignoreStatic", "--git-diff-lines")
 _LINES_ONLY = ("exclude_lines", "exclude_also", "partial_branches", "partial_also", "do_not_mutate_patterns")
 
@@ -145,7 +146,7 @@ def _written(repository: RepositoryView, name: str, path: str) -> tuple[Entry, .
         own = [entry for leaf in leaves_of(layer) for entry in _entries(tool, leaf, folder, layer.path)]
         if name == "phpstan":
             # An included file of nothing but ignores is a baseline, which has an invariant of its own.
-            is_settings = layer.path == path or table(layer.value, "parameters").keys() - {"ignoreErrors"}
+            is_settings = layer.path == path or table(layer.value, "parameters").keys() - _BASELINE_KEYS
             found += [entry for entry in own if is_settings or entry.role is not Role.IGNORE]
         else:
             keys = {entry.key for entry in own}
