@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from audit import paths
@@ -133,6 +134,14 @@ def commands_from(repository: RepositoryView, folder: str) -> Commands:
     return walk.found
 
 
+@cache
+def _is_inert(text: str) -> bool:
+    """Most steps of a large pipeline only set a job up."""
+    if text.startswith("uses "):
+        return not relayed_commands("uses", [_TOP._replace(text=text.removeprefix("uses "))])
+    return bool(re.fullmatch(_INERT, text))
+
+
 class _Walk:
     def __init__(self, repository: RepositoryView) -> None:
         self._repository, self._tree, self._steps = repository, repository.tree, 0
@@ -164,7 +173,7 @@ class _Walk:
             inner = context._replace(via=(*context.via, link), depth=context.depth + 1)
             self.scripts(kind, path, script.needs, inner, extra if kind == "make" else ())
             self.found.files.add(source)
-            for step in (step for step in script.steps if not re.fullmatch(_INERT, step.text)):
+            for step in (step for step in script.steps if not _is_inert(step.text)):
                 variables = {**file.defaults, **context.variables, **file.variables}
                 self._step(step, source, inner._replace(variables=variables), extra)
         return bool(chosen)

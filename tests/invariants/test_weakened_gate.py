@@ -122,6 +122,9 @@ EDITS = [
     appended("python", "ruff.toml", RUFF, 'per-file-ignores = {"old.py" = ["B"]}\n', "ruff:per-file-ignores[old.py]=B"),
     case("python", "ruff.toml", RUFF, '[lint]\nselect = ["E"]\n', "ruff:select[B]=none"),
     case("python", "ruff.toml", RUFF, '[lint]\nselect = ["ALL"]\n'),
+    case(
+        "python", "ruff.toml", f'include = ["**/__init__.py"]\n{RUFF}', RUFF + 'per-file-ignores = {"old.py" = ["B"]}'
+    ),
     appended("python", ".pylintrc", "[MESSAGES CONTROL]\ndisable=a,\n", "  b\n", "pylint:disable=b"),
     appended("python", "setup.cfg", "[mutmut]\n", "do_not_mutate = *old.py\n", "mutmut:do_not_mutate=*old.py"),
     case("python", "pyrightconfig.json", "{}", '{"ignore": ["**/old.py"]}', "pyright:ignore=**/old.py"),

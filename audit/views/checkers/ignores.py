@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from audit import paths
-from audit.views.checkers.measure import moves
+from audit.views.checkers.measure import moves, obstacle
 from audit.views.checkers.patterns import names
 from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, line_of
 from audit.views.checkers.tools import Role, Tool
@@ -109,8 +109,10 @@ def _silences_more(package: PackageView, state: PackageView, tool: Tool, old: Se
         return True
     # Limited to some files, it is new only if one of those was not exempt under its earlier name.
     files = [path for path in package.files if path.endswith(tool.endings) and _covers(tool, entry, path)]
-    was = moves(package, state) if files and earlier else {}
-    return any(not any(_covers(tool, one, was.get(path, path)) for one in earlier) for path in files)
+    was = moves(package, state) if files else {}
+    # A file that only now comes within the tool's reach loses nothing.
+    checked = (then for path in files if not obstacle(state, tool, old, then := was.get(path, path)))
+    return any(not any(_covers(tool, one, path) for one in earlier) for path in checked)
 
 
 def _is_path(package: PackageView, entry: Entry) -> bool:

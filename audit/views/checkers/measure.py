@@ -47,11 +47,11 @@ def shrinkage(
         if (only_moved and not moved) or not _is_meant(tool, relative, moved):
             continue
         if not was.endswith(tool.endings) or all(
-            _obstacle(state, tool, setup, was) for setup in (old if moved else changed)
+            obstacle(state, tool, setup, was) for setup in (old if moved else changed)
         ):
             continue
-        if all(_obstacle(package, tool, setup, path) for setup in now):
-            obstacles = [_obstacle(package, tool, setup, path) for setup in now]
+        if all(obstacle(package, tool, setup, path) for setup in now):
+            obstacles = [obstacle(package, tool, setup, path) for setup in now]
             causes = [entry for found in obstacles for entry in found if entry.path]
             fresh = [entry for entry in causes if entry.said not in said]
             cause = path if moved and not fresh else next(iter(fresh or causes), now[0].settings or path)
@@ -85,7 +85,7 @@ def _is_meant(tool: Tool, relative: str, moved: bool) -> bool:
     return not (tool.measures and re.search(_NOT_MEASURED, relative))
 
 
-def _obstacle(package: PackageView, tool: Tool, setup: Setup, path: str) -> Sequence[Entry]:
+def obstacle(package: PackageView, tool: Tool, setup: Setup, path: str) -> Sequence[Entry]:
     """What keeps a file from being checked. Empty if nothing does."""
     plain = [entry for entry in setup.entries if not entry.computed]
     for role in (Role.INCLUDE, Role.FILTER):
