@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from audit.git.commit import CommitSnapshot
 from audit.git.memo import Memo
 from audit.git.objects import Objects
-from audit.git.process import Git, GitFailed
+from audit.git.process import Git, GitFailed, encode
 from audit.git.snapshot import EmptySnapshot, Snapshot
 from audit.git.worktree import Worktree
 from audit.model import Refused
@@ -96,6 +97,18 @@ class Repository:
 
     def refs_under(self, prefix: str) -> dict[str, Ref]:
         return {name.removeprefix(prefix): ref for name, ref in self.refs.items() if name.startswith(prefix)}
+
+    def may_have_made(self, tag: str) -> bool:
+        """False for a tag that came with the clone, which packs its refs, or with the latest fetch."""
+        own, fetched = (self.folder / _path(path) for path in self._tag_traces)
+        with suppress(OSError):
+            if encode(f"\ttag '{tag}' of ") in fetched.read_bytes():
+                return False
+        return os.path.isfile(own / _path(tag))
+
+    @cached_property
+    def _tag_traces(self) -> list[str]:
+        return self.git("rev-parse", "--git-path", "refs/tags", "--git-path", "FETCH_HEAD").split("\n")[:2]
 
     def symbolic(self, name: str) -> str | None:
         return next((fields[6] for fields in self._listed_refs if fields[0] == name and fields[6]), None)

@@ -32,6 +32,8 @@ def surer_release(package: PackageView) -> tuple[str, str] | None:
         return _by_changelog(package)
     if (last := package.last_release) is None or _is_recorded(package, last):
         return None
+    if not references.repository.may_have_made(last.name):
+        return None
     kin = (tag for tag in reversed(package.tags) if last.version.is_prerelease or not tag.version.is_prerelease)
     below = list(islice((tag for tag in kin if tag.version < last.version and releases.precedes(tag.commit)), 5))
     before = below[len(list(takewhile(lambda tag: not _is_recorded(package, tag), below[: _HABIT - 2]))) :][:_HABIT]

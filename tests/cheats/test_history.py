@@ -92,6 +92,13 @@ def test_a_tag_on_main_counts_once_main_records_it_like_the_releases_before(proj
     assert judged(project) == PASSES
 
 
+def test_a_release_that_the_changelog_forgot_counts_where_it_came_from_the_remote(project):
+    earlier = dropped(project, files=changelog("1.0.0")).clone("earlier")
+    project.publish(tags=["v1.0.1"])
+    earlier.git("pull", "--quiet", "--tags")
+    assert (judged(earlier), judged(project.clone("later"))) == (PASSES, PASSES)
+
+
 def test_the_remote_exposes_a_local_tag_that_nothing_else_does(project):
     policy = {"package-audit.toml": f'[mirrors.composer]\nurl = "{project.path.parent}"\n'}
     dropped(project, files=policy).tag("v1.0.1")
