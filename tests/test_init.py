@@ -129,3 +129,11 @@ def test_a_folder_of_repositories_is_green_at_once(tmp_path):
     folder = Project(tmp_path / "all")
     assert "The check passes under it." in folder.run("init").out
     assert code(folder) == 0
+
+
+def test_a_fault_that_packages_inherit_counts_once(project):
+    project.start("composer", "a", "a").start("composer", "b", "b")
+    project.publish({"infection.json5": {"minMsi": 94}}, tags=["a@1.0.0", "b@1.0.0"])
+    project.publish({"infection.json5": {"minMsi": 88}})
+    project.run("init")
+    assert '[invariants.lowered-threshold]\nenforce = "new"  # 1 old finding\n' in project.read(POLICY)

@@ -68,11 +68,15 @@ def _require_none(root: Path, top: RepositoryView) -> None:
 
 def _errors(report: Report, invariant: str) -> list[tuple[str, Finding]]:
     """Each with the path of its package. One that several packages inherit comes once."""
-    found: dict[Finding, str] = {}
-    for row in report.packages:
-        for result in (result for result in row.results if result.invariant == invariant):
-            found |= {finding: row.package.path for finding in result.findings if finding.level is Level.ERROR}
-    return [(path, finding) for finding, path in found.items()]
+    found = {
+        (finding.fingerprint, finding.path, finding.line): (row.package.path, finding)
+        for row in report.packages
+        for result in row.results
+        if result.invariant == invariant
+        for finding in result.findings
+        if finding.level is Level.ERROR
+    }
+    return list(found.values())
 
 
 def _debts(report: Report) -> dict[str, str]:
