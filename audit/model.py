@@ -52,7 +52,7 @@ class Package(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """One fault. An invariant gives the fields up to `weight`, and the engine fills in the rest."""
+    """One fault. An invariant gives the fields up to `detail`, and the engine fills in the rest."""
 
     subject: str
     """What a waiver names and the fingerprint is made of, so it holds no line number."""
@@ -68,6 +68,8 @@ class Finding(NamedTuple):
     """Nearby text, which tells the new finding from the old ones with the same fingerprint."""
     weight: int = 1
     """How many faults it stands for."""
+    detail: tuple[str, ...] = ()
+    """Lines to show below the message, such as the end of a command's output."""
     level: Level = Level.ERROR
     fingerprint: str = ""
     owners: tuple[str, ...] = ()

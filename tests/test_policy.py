@@ -113,13 +113,14 @@ def test_policy_as_windows_saves_it_is_the_same_policy(faulty, encoding):
     ],
 )
 def test_bad_policy_is_refused_with_its_line_and_a_suggestion(project, text, complaint):
-    commit = project.start("composer").publish({POLICY: text})
+    project.start("composer").publish({POLICY: text})
     run = project.run()
     assert (run.code, run.out) == (2, "")
-    assert run.err.startswith(f"package-audit: Bad policy in {POLICY}@{commit[:7]}, {complaint}")
+    assert run.err.startswith(f"package-audit: Bad policy in {POLICY}, {complaint}")
 
 
 def test_bad_trusted_policy_can_be_repaired_by_a_change_of_its_own(project):
-    project.start("composer").publish({POLICY: "[oops]"})
+    commit = project.start("composer").publish({POLICY: "[oops]"})
     project.commit({POLICY: ""})
     assert project.check().code == 0
+    assert f"Bad policy in {POLICY}@{commit[:7]}, line 1" in project.write({"src/New.php": "<?php\n"}).check().err

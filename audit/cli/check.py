@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--skip", type=_ids, action="extend", default=[], metavar="IDS", help="leave these out")
     parser.add_argument("--as-of", type=day, metavar="DATE", help="the day to judge ages by (default: today, UTC)")
     parser.add_argument("--remote", action="store_true", help="also ask the remote and the registry about tags")
+    parser.add_argument("--run", action="store_true", help="also run the project's own code: gates and examples")
     add_workspace_options(parser)
     add_report_options(parser)
 
@@ -35,7 +36,7 @@ def run(arguments: Namespace) -> int:
         base=arguments.base,
         since_release=arguments.since_release,
         as_of=arguments.as_of,
-        scope=Scope(only, skip, remote=arguments.remote, offline=arguments.offline),
+        scope=Scope(only, skip, run=arguments.run, remote=arguments.remote, offline=arguments.offline),
     )
     return deliver(check(request), arguments)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
+from audit import runs
 from audit.engine.parallel import each
 from audit.engine.request import Request
 from audit.queries import Absent, Found, Query, Surroundings, Unreachable
 
 # A service is a module whose `Service(surroundings)` has a thread-safe `answer(request)` and a `close()`.
 # They are imported on first use, since most runs ask nothing.
-SERVICES = {"registry": "audit.remote.registries"}
+SERVICES = {"registry": "audit.remote.registries", runs.SERVICE: "audit.gates.service"}
 
 
 def answer_all(
@@ -29,7 +30,15 @@ def answer_all(
         return answered
 
     try:
-        return dict(zip(distinct, each(answer, distinct, request, "Looking things up"), strict=True))
+        lookups = [query for query in distinct if query.service != runs.SERVICE]
+        answers = dict(zip(lookups, each(answer, lookups, request, "Looking things up"), strict=True))
+        # Commands take turns on this thread, where Ctrl-C reaches them and ends their process group.
+        with request.progress("Running commands", len(distinct) - len(lookups)) as advance:
+            for query in distinct:
+                if query.service == runs.SERVICE:
+                    answers[query] = answer(query)
+                    advance()
+        return answers
     finally:
         for service in services.values():
             service.close()

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from audit import paths
+from audit import paths, runs
 from audit.engine.answers import answer_all
 from audit.engine.catalogue import catalogue, require_known
 from audit.engine.judging import judge, verdict_of
@@ -12,7 +13,7 @@ from audit.engine.request import Request
 from audit.engine.selection import require_packages, select
 from audit.engine.tasks import Task, queries_of
 from audit.model import PackageReport, Report, Result, Skipped, Unverified
-from audit.queries import Surroundings
+from audit.queries import Query, Surroundings
 from audit.version import __version__
 from audit.views import PackageView, WorkspaceView
 from audit.workspace.folders import kinds_along
@@ -35,20 +36,35 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
     for package in sorted(packages, key=lambda package: (package.identity.path, package.identity.ecosystem or "")):
         settings = workspace.policy.settings(package.identity)
         plan[package] = [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
-    queries = (query for tasks in plan.values() for task in tasks for query in queries_of(task))
-    workspace.answers = answer_all(queries, Surroundings(root, request.scope.offline), request)
-    results = {}
-    with request.progress("Auditing packages", len(plan)) as advance:
-        for package, tasks in plan.items():
-            results[package] = [judge(task) for task in tasks if task.invariant.family != "policy"]
-            advance()
-    # These come last, because a waiver is idle only if no package had a use for it.
-    for package, tasks in plan.items():
-        results[package] += [judge(task) for task in tasks if task.invariant.family == "policy"]
-    reports = [_package_report(package, tuple(found)) for package, found in results.items()]
+    results = _results([task for tasks in plan.values() for task in tasks], request, root, workspace)
+    reports = [
+        _package_report(package, tuple(results[package, invariant.id] for invariant in invariants)) for package in plan
+    ]
     verdict = verdict_of(result for report in reports for result in report.results)
     source, notes = workspace.policy.source, _notes(workspace)
     return Report(__version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), (), notes)
+
+
+def _results(
+    tasks: list[Task], request: Request, root: Path, workspace: WorkspaceView
+) -> dict[tuple[PackageView, str], Result]:
+    # A command may rewrite files, so it runs after they were read. A waiver is idle only if nothing had a use for it.
+    reading, running, closing = rounds = tuple(list[tuple[Task, list[Query[Any]]]]() for _ in range(3))
+    for task in tasks:
+        queries = queries_of(task)
+        runs_commands = any(query.service == runs.SERVICE for query in queries)
+        (closing if task.invariant.family == "policy" else running if runs_commands else reading).append(
+            (task, queries)
+        )
+    results = {}
+    for batch in filter(None, rounds):
+        asked = (query for _, queries in batch for query in queries if query not in workspace.answers)
+        workspace.answers |= answer_all(asked, Surroundings(root, request.scope.offline), request)
+        with request.progress("Checking invariants", len(batch)) as advance:
+            for task, _ in batch:
+                results[task.package, task.invariant.id] = judge(task)
+                advance()
+    return results
 
 
 def _package_report(package: PackageView, results: tuple[Result, ...]) -> PackageReport:

@@ -12,13 +12,13 @@ from audit.engine.opening import open_workspace
 from audit.engine.request import Request
 from audit.engine.selection import require_packages, select
 from audit.engine.tasks import Task, run
+from audit.git.process import on_disk
 from audit.model import Finding, Refused, Skipped, Unverified
 from audit.repairs import Edit
 from audit.repairs.gitkeep import keep_folder
 from audit.repairs.templates import copy_templates
 from audit.repairs.unreleased import merge_unreleased
 from audit.views import PackageView
-from audit.workspace.layout import on_disk
 
 REPAIRS: dict[str, Callable[[PackageView, Finding], Iterator[Edit]]] = {
     "misplaced-unreleased": merge_unreleased,

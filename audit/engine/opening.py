@@ -10,6 +10,7 @@ from audit.engine.catalogue import catalogue
 from audit.engine.parallel import each
 from audit.engine.request import Request
 from audit.git.memo import Memo
+from audit.git.process import on_disk
 from audit.git.repository import Repository
 from audit.model import Mode, Refused, Unverified
 from audit.paths import POLICY_FILE
@@ -18,7 +19,7 @@ from audit.policy.trust import only_proposes_policy, policy_from, policy_in
 from audit.readers.documents import read_document
 from audit.readers.values import string
 from audit.views import RepositoryView, WorkspaceView
-from audit.workspace.layout import child_repositories, find_root, on_disk
+from audit.workspace.layout import child_repositories, find_root
 from audit.workspace.references import References
 
 
@@ -30,7 +31,8 @@ def open_workspace(request: Request) -> Iterator[tuple[Path, WorkspaceView]]:
 
         def opened(prefix: str) -> Repository:
             folder = on_disk(root, prefix)
-            repository = Repository(folder, Cache(folder) if request.cache else Memo())
+            staged = request.staged and folder == request.start.resolve()
+            repository = Repository(folder, Cache(folder) if request.cache else Memo(), staged)
             stack.callback(repository.close)
             return repository
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from audit.engine.auditing import audit
 from audit.engine.opening import consult_remotes, open_workspace
 from audit.engine.request import Request
-from audit.engine.selection import find, require_packages, select
+from audit.engine.selection import find, repository_around, require_packages, select
 from audit.git.tagging import create_tags, delete_tags
 from audit.model import Refused, Report, Unverified, Verdict
 from audit.views import PackageView, RepositoryView, WorkspaceView
-from audit.views.candidate import is_pending, stated_version, tag_name
+from audit.views.candidate import is_pending, released_by, stated_version, tag_name
 
 
 def release(request: Request, tag: bool = False) -> Report:
@@ -36,12 +36,15 @@ def _split(word: str) -> tuple[str, str | None]:
 def _go_to(revision: str, request: Request, root: Path, workspace: WorkspaceView) -> None:
     """Move the repositories that are being released to a commit. The others stay at their HEAD."""
     moving = list(workspace.repositories)
-    if len(moving) > 1:
+    if request.pushed_tags:
+        moving = [repository_around(request.start, root, workspace)]
+    elif len(moving) > 1:
         chosen = select(request._replace(packages=tuple(_split(word)[0] for word in request.packages)), root, workspace)
         moving = list(dict.fromkeys(package.repository for package in chosen if not package.is_root))
     consult_remotes(request, [repository.references for repository in moving])
     for repository in moving:
         references = repository.references
+        references.pushed = dict(request.pushed_branches)
         references.at = references.repository.resolve(revision)
         if references.at is None:
             raise Refused(f"--at {revision} names no commit in {references.repository.folder.name}. Fetch it.")
@@ -50,6 +53,8 @@ def _go_to(revision: str, request: Request, root: Path, workspace: WorkspaceView
 
 
 def _candidates(request: Request, root: Path, workspace: WorkspaceView) -> dict[PackageView, str | None]:
+    if request.pushed_tags:
+        return dict(released_by(repository_around(request.start, root, workspace), request.pushed_tags))
     wanted: dict[PackageView, str | None] = {}
     for name, version in map(_split, request.packages):
         wanted |= dict.fromkeys(find(name, request.start, root, workspace), version)

@@ -31,6 +31,11 @@ class Request(NamedTuple):
     base: str | None = None
     since_release: bool = False
     at: str | None = None
+    staged: bool = False
+    """Audit the index of the repository at `start`, and only its packages."""
+    pushed_tags: tuple[str, ...] = ()
+    """Release what these tags stand for, in the repository at `start`."""
+    pushed_branches: tuple[tuple[str, str], ...] = ()
     as_of: date | None = None
     scope: Scope = Scope()
     jobs: int | None = None

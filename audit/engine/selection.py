@@ -46,6 +46,8 @@ def select(request: Request, root: Path, workspace: WorkspaceView) -> list[Packa
         here = _relative(request.start, root)
         chosen = _around(here, workspace) if here and not (request.all or request.changed) else []
     chosen = list(dict.fromkeys(chosen)) or everything(workspace)
+    if request.staged:
+        chosen = [view for view in chosen if view.repository is repository_around(request.start, root, workspace)]
     return [view for view in chosen if _changed(view)] if request.changed else chosen
 
 
@@ -92,11 +94,19 @@ def _relative(place: Path, root: Path) -> str | None:
     return paths.join("", decode(os.fsencode(real.relative_to(root).as_posix())))
 
 
-def _around(place: str, workspace: WorkspaceView) -> list[PackageView]:
-    repository = max(
+def repository_around(start: Path, root: Path, workspace: WorkspaceView) -> RepositoryView:
+    return _repository_at(_relative(start, root) or "", workspace)
+
+
+def _repository_at(place: str, workspace: WorkspaceView) -> RepositoryView:
+    return max(
         (repository for repository in workspace.repositories if paths.within(place, repository.prefix)),
         key=lambda repository: len(repository.prefix),
     )
+
+
+def _around(place: str, workspace: WorkspaceView) -> list[PackageView]:
+    repository = _repository_at(place, workspace)
     owner = repository.owner("" if place == repository.prefix else paths.relative(place, repository.prefix))
     if owner is None or owner.is_root:
         return _below(place, repository)

@@ -38,13 +38,21 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def on_disk(folder: Path, path: str) -> Path:
+    return folder / os.fsdecode(encode(path))
+
+
+def neutral_environment() -> dict[str, str]:
+    """This process's variables, without those that tie git to one repository."""
+    return {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
+
+
 class Git:
     """Runs git in one folder. `variables` are those that a hook must keep, such as its index."""
 
     def __init__(self, folder: Path, variables: Mapping[str, str] | None = None) -> None:
         self.folder = folder
-        inherited = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
-        self._environment = {**inherited, **_FIXED_VARIABLES, **(variables or {})}
+        self._environment = {**neutral_environment(), **_FIXED_VARIABLES, **(variables or {})}
 
     def start(self, arguments: Sequence[str], online: bool = False) -> "subprocess.Popen[bytes]":
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.git.commit import CommitSnapshot
+from audit.git.index import Index, staged_index
 from audit.git.memo import Memo
 from audit.git.objects import Objects
-from audit.git.process import Git, GitFailed, encode
+from audit.git.process import Git, GitFailed, encode, on_disk
 from audit.git.snapshot import EmptySnapshot, Snapshot
 from audit.git.worktree import Worktree
 from audit.model import Refused
@@ -48,19 +49,18 @@ def locate(git: Git) -> Location | None:
                 f"{git.folder} is a bare repository or lies inside .git, and has no files to audit. Run in a checkout."
             ) from None
         raise Refused(f"Cannot read the repository at {git.folder}: {error}.") from None
-    return Location(_path(top), subfolder.rstrip("/"), git.folder / _path(index), shallow == "true", algorithm)
-
-
-def _path(text: str) -> Path:
-    return Path(os.fsdecode(text.encode("utf-8", "surrogateescape")))
+    return Location(
+        on_disk(git.folder, top), subfolder.rstrip("/"), on_disk(git.folder, index), shallow == "true", algorithm
+    )
 
 
 class Repository:
     """A git repository, a folder inside one, or a plain folder, which has files but no history."""
 
-    def __init__(self, folder: Path, memo: Memo, variables: Mapping[str, str] | None = None) -> None:
+    def __init__(self, folder: Path, memo: Memo, staged: bool = False) -> None:
         self.folder, self.memo = folder, memo
-        self.git = Git(folder, variables)
+        self.git = Git(folder, staged_index() if staged else None)
+        self._present = Index if staged else Worktree
         self._objects = Objects(self.git)
         self._snapshots: dict[str | None, Snapshot] = {None: EmptySnapshot(memo)}
 
@@ -100,11 +100,11 @@ class Repository:
 
     def may_have_made(self, tag: str) -> bool:
         """False for a tag that came with the clone, which packs its refs, or with the latest fetch."""
-        own, fetched = (self.folder / _path(path) for path in self._tag_traces)
+        own, fetched = (on_disk(self.folder, path) for path in self._tag_traces)
         with suppress(OSError):
             if encode(f"\ttag '{tag}' of ") in fetched.read_bytes():
                 return False
-        return os.path.isfile(own / _path(tag))
+        return os.path.isfile(on_disk(own, tag))
 
     @cached_property
     def _tag_traces(self) -> list[str]:
@@ -146,8 +146,9 @@ class Repository:
 
     @cached_property
     def worktree(self) -> Worktree:
+        """The files on disk or, for a commit hook, those that are staged."""
         index, algorithm = (self.location.index_file, self.location.algorithm) if self.location else (None, "sha1")
-        return Worktree(self.git, self._objects, self.memo, index, algorithm)
+        return self._present(self.git, self._objects, self.memo, index, algorithm)
 
     def snapshot(self, commit: str | None) -> Snapshot:
         """The files of a commit. None stands for the time before the first."""

@@ -53,10 +53,18 @@ class Worktree(Snapshot):
         self._objects, self._algorithm = objects, algorithm
         self._files: dict[str, str] = {}
         self._links: dict[str, str] = {}
-        self._sparse: set[str] = set()
+        self._stored: set[str] = set()
+        """Files that are not on disk, as in a sparse checkout."""
         self._ignored: dict[str, frozenset[str]] = {}
         self.repositories: list[str] = []
         """Submodules and other repositories that git sees inside this one."""
+        self._scan(git, index)
+        # A folder that became a link still answers for the tracked files below it, from wherever it points.
+        if linked := tuple(f"{link}/" for link in self._links):
+            self._files = {path: blob for path, blob in self._files.items() if not path.startswith(linked)}
+        self._entries = sorted([*self._files, *self._links, *(f"{path}/" for path in self.repositories)])
+
+    def _scan(self, git: Git, index: Path | None) -> None:
         if index is not None:
             self._add_tracked(git("ls-files", "-z", "--stage", "--debug"), index)
         for path in untracked(git) if index else unversioned(git.folder):
@@ -64,10 +72,6 @@ class Worktree(Snapshot):
                 self.repositories.append(path[:-1])
             elif status := self._status(path):
                 self._add(path, status)
-        # A folder that became a link still answers for the tracked files below it, from wherever it points.
-        if linked := tuple(f"{link}/" for link in self._links):
-            self._files = {path: blob for path, blob in self._files.items() if not path.startswith(linked)}
-        self._entries = sorted([*self._files, *self._links, *(f"{path}/" for path in self.repositories)])
 
     def _add_tracked(self, entries: str, index: Path) -> None:
         written = index.stat().st_mtime_ns if index.exists() else 0
@@ -77,7 +81,7 @@ class Worktree(Snapshot):
             elif (status := self._status(path)) is None:
                 if int(flags or "0", 16) & _SKIP_WORKTREE:
                     (self._links if mode == "120000" else self._files)[path] = blob
-                    self._sparse.add(path)
+                    self._stored.add(path)
             elif (
                 size
                 and mode != "120000"
@@ -150,7 +154,7 @@ class Worktree(Snapshot):
 
     def _content(self, path: str, blob: str, limit: int) -> bytes:
         try:
-            if path in self._sparse:
+            if path in self._stored:
                 return self._objects.read(encode(blob), limit)[1]
             if path in self._links:
                 return os.readlink(self._root + encode(path))

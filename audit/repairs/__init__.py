@@ -6,8 +6,8 @@ A repair raises Skipped, with the reason, for a finding that it leaves to people
 from pathlib import Path
 from typing import NamedTuple
 
+from audit.git.process import on_disk
 from audit.views import RepositoryView
-from audit.workspace.layout import on_disk
 
 
 class Edit(NamedTuple):

@@ -61,5 +61,5 @@ def _result(result: Result) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    fields = ("level", "subject", "message", "path", "line", "fix", "fingerprint", "owners")
+    fields = ("level", "subject", "message", "path", "line", "fix", "fingerprint", "owners", "detail")
     return {name: getattr(finding, name) for name in fields}

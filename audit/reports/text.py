@@ -1,7 +1,7 @@
 """The text report: one screen for a workspace, and every result for one package or with `--verbose`."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.model import NOT_SELECTED, Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
 from audit.reports import Style, summary
@@ -73,8 +73,9 @@ def _group(name: str, found: list[Entry], examples: int, style: Style) -> list[s
     if max(map(len, lines)) + 2 > WIDTH:
         # The path tells the package, and the message matters more than the columns.
         lines = [f"{where or holder}  {printable(message)}" for holder, where, message in rows]
+    tail = _detail(shown[-1].finding.detail[-examples:], 2) if examples > 1 else []
     fixes = list(dict.fromkeys(entry.finding.fix for entry in shown))[:2]
-    return ["", heading, *(indented(line, 2) for line in lines), *(_fix(style, fix, 2) for fix in fixes)]
+    return ["", heading, *(indented(line, 2) for line in lines), *tail, *(_fix(style, fix, 2) for fix in fixes)]
 
 
 def _fix(style: Style, fix: str, depth: int) -> str:
@@ -157,9 +158,15 @@ def _status(style: Style, status: Status) -> str:
 def _result(result: Result, style: Style) -> Iterator[str]:
     reason = f": {printable(result.reason)}" if result.reason else ""
     yield f"  {_status(style, result.status)}{_paint(style, result.invariant, '1')}{reason}"
-    yield from (indented(_finding(finding), 16) for finding in result.findings)
+    for finding in result.findings:
+        yield indented(_finding(finding), 16)
+        yield from _detail(finding.detail, 16)
     fixes = (finding.fix for finding in result.findings if finding.level is not Level.WAIVED)
     yield from (_fix(style, fix, 16) for fix in dict.fromkeys(fixes))
+
+
+def _detail(lines: Sequence[str], depth: int) -> list[str]:
+    return [indented(f"│ {printable(line)}", depth) for line in lines]
 
 
 def _finding(finding: Finding) -> str:

@@ -1,9 +1,13 @@
 """The version that a package is about to be released as, and its tag."""
 
+from collections.abc import Iterable, Iterator
+
+from audit.git.repository import Ref
 from audit.readers.versions import parse_version
 from audit.views.changelog import changelog_of
 from audit.views.package import PackageView
-from audit.workspace.tags import short_name
+from audit.views.repository import RepositoryView
+from audit.workspace.tags import TagIndex, short_name
 
 
 def stated_version(package: PackageView) -> str | None:
@@ -52,3 +56,20 @@ def tag_name(package: PackageView) -> str | None:
             owner = spellings.get(model.owner, short_name(package.name))
             return owner + model.renumbered(number).removeprefix(model.owner)
     return f"v{number}" if len(siblings) == 1 else f"{package.name}@{number}"
+
+
+def released_by(repository: RepositoryView, names: Iterable[str]) -> Iterator[tuple[PackageView, str]]:
+    """The packages and versions that new tags stand for."""
+    releases = repository.releases
+    newest = max((ref.created for ref in releases.local_tags.values()), default=0)
+    fresh = {name: Ref(repository.references.head or "", newest) for name in names}
+    index = TagIndex({**releases.local_tags, **fresh}, releases.local.form)
+    for tag in (tag for tag in index.all if tag.name in fresh):
+        covered = [package for package in repository.packages if tag in package.tags_in(index)]
+        if not covered and not tag.owner:
+            # Nobody follows the shared tags yet, and this one must not slip through for that.
+            covered = [package for package in repository.packages if not any(old.owner for old in package.tags)]
+        covered = [package for package in covered if not package.identity.private] or covered
+        # A shared tag releases the packages whose manifests have its number, or have none.
+        meant = [package for package in covered if parse_version(package.identity.version or "") in (None, tag.version)]
+        yield from ((package, tag.number) for package in meant or covered)

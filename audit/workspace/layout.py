@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from audit.git.process import Git, decode
+from audit.git.process import Git, decode, on_disk
 from audit.git.repository import locate
 from audit.model import Refused
 from audit.paths import POLICY_FILE
@@ -36,10 +36,6 @@ def child_repositories(root: Path, seen_by_git: list[str]) -> list[str]:
         and os.path.exists(folder := on_disk(root, path) / ".git")
         and not (_is_linked_worktree(folder.parent) and _shares_repository(root, folder.parent))
     )
-
-
-def on_disk(root: Path, path: str) -> Path:
-    return root / os.fsdecode(path.encode("utf-8", "surrogateescape"))
 
 
 def _near_the_top(root: Path, folder: str, depth: int) -> Iterator[str]:

@@ -41,6 +41,8 @@ class References:
         self._default_branch, self._release_branches, self._given_base = default_branch, release_branches, given_base
         self._advertised: Advertised | Unverified | None = None
         self.at: str | None = None
+        self.pushed: dict[str, str] = {}
+        """The branches that go along in the push that is being judged."""
 
     @property
     def head(self) -> str | None:
@@ -95,8 +97,8 @@ class References:
     @property
     def release_lines(self) -> dict[str, str]:
         """The default branch and the release branches, with their tips."""
-        default = self.trusted.branch
-        return {name: tip for name, tip in self.branches.items() if name == default or self.is_release_branch(name)}
+        default, branches = self.trusted.branch, {**self.branches, **self.pushed}
+        return {name: tip for name, tip in branches.items() if name == default or self.is_release_branch(name)}
 
     @cached_property
     def trusted(self) -> Trusted:

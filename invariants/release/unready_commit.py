@@ -10,7 +10,7 @@ def unready_commit(package: PackageView) -> Iterator[Finding]:
     """The package has uncommitted changes, or its commit is not the remote tip of the default or a release branch.
 
     Why: the release would not be the code that was reviewed and tested. A commit that has its tag already, or that
-    `--at` names, need only lie on such a branch.
+    `--at` names, need only lie on such a branch, and in a push the branch may go with it.
     Fix: commit the work, get it merged, and release from the tip of the branch.
     Subject: `uncommitted`, or `commit`.
     Blind to: who may push to a release branch; protect those branches on the forge.
@@ -28,7 +28,7 @@ def unready_commit(package: PackageView) -> Iterator[Finding]:
     default = f"{references.repository.remote}/" * (references.trusted.trust == "remote") + (
         references.trusted.branch or "the default branch"
     )
-    if remote and not remote.branches:
+    if remote and not remote.branches and not references.pushed:
         yield Finding("commit", f"{head[:7]} was never pushed: the remote has no branch", shared=True)
     elif head not in references.release_lines.values():
         if not is_on_release_line(package.repository, head):

@@ -1,0 +1,45 @@
+"""Runs one command in a process group of its own, so that nothing it starts outlives it."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+_KEPT_BYTES = 1 << 16
+_GRACE_SECONDS = 2
+
+
+def execute(
+    words: Sequence[bytes], folder: Path, variables: Mapping[str, str], stdin: bytes, timeout: float
+) -> tuple[int | None, bytes]:
+    """The exit status, or None after a timeout, and the end of the output. Raises OSError if it cannot start."""
+    # Files, because a pipe would stay open for as long as any child that inherited it.
+    with TemporaryFile() as given, TemporaryFile() as output:
+        given.write(stdin)
+        given.seek(0)
+        process = subprocess.Popen(
+            words, cwd=folder, env=variables, stdin=given, stdout=output, stderr=output, start_new_session=True
+        )
+        status = None
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(timeout)
+        finally:
+            _end(process)
+        output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_BYTES))
+        return status, output.read(_KEPT_BYTES)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    # The polite signal comes first, since a container client passes it on and cannot pass on a kill.
+    try:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(_GRACE_SECONDS)
+    finally:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

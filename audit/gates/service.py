@@ -1,0 +1,84 @@
+"""Answers requests to run a command, on disk or in a clean checkout."""
+
+import os
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from audit import paths
+from audit.gates.process import execute
+from audit.git.checkout import check_out
+from audit.git.process import encode, neutral_environment, on_disk
+from audit.git.snapshot import LOCK_LIMIT
+from audit.model import Unverified
+from audit.queries import Found, Surroundings, Unreachable
+from audit.runs import Ending, Run
+
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
+
+
+class Service:
+    """Commands run one after another and share a repository's checkout, so one may install what the next needs."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._root = surroundings.root
+        self._stack = ExitStack()
+        self._checkouts: dict[tuple[str, str], Path] = {}
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def answer(self, run: Run) -> Found[Ending] | Unreachable:
+        try:
+            top = self._top(run)
+        except Unverified as error:
+            return Unreachable(f"no clean checkout could be made ({error}); fetch what this clone lacks")
+        with _temporary() as scratch:
+            try:
+                return Found(_ending(run, top, Path(scratch).resolve()))
+            except OSError as error:
+                return Unreachable(f"cannot start {run.words[0]} ({error.strerror}); install it, or set a runner")
+
+    def _top(self, run: Run) -> Path:
+        source = on_disk(self._root, run.repository)
+        if run.commit is None:
+            return source
+        if (run.repository, run.commit) not in self._checkouts:
+            target = Path(self._stack.enter_context(_temporary())).resolve()
+            self._checkouts[run.repository, run.commit] = check_out(source, run.commit, target)
+        return self._checkouts[run.repository, run.commit]
+
+
+def _temporary() -> "TemporaryDirectory[str]":
+    # A container may leave files behind that only its own user can delete.
+    return TemporaryDirectory(prefix="package-audit-", ignore_cleanup_errors=True)
+
+
+def _ending(run: Run, top: Path, scratch: Path) -> Ending:
+    folder = on_disk(top, run.folder)
+    places = {"scratch": scratch, "folder": folder, "root": top}
+
+    def placed(text: str) -> str:
+        return re.sub(r"\{(scratch|folder|root)\}", lambda match: str(places[match[1]]), text)
+
+    for name, content in run.files:
+        if not paths.escapes(paths.join("", name)):
+            on_disk(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            on_disk(scratch, name).write_bytes(content)
+    wanted = [on_disk(folder, placed(name)) for name in run.collect]
+    before = [_stamp(file) for file in wanted]
+    variables = neutral_environment() | {"PWD": str(folder)} | {name: placed(value) for name, value in run.variables}
+    status, output = execute([encode(placed(word)) for word in run.words], folder, variables, run.stdin, run.timeout)
+    text = _ESCAPES.sub("", output.decode("utf-8", "replace"))
+    for place, shown in ((scratch, "{scratch}"), (top, run.repository or ".")):
+        text = text.replace(f"{place}/", "" if shown == "." else f"{shown}/").replace(str(place), shown)
+    # A file that an earlier run left behind proves nothing about this one.
+    fresh = [file if _stamp(file) not in (None, old) else None for file, old in zip(wanted, before, strict=True)]
+    return Ending(status, text, tuple(file.read_bytes() if file else None for file in fresh))
+
+
+def _stamp(file: Path) -> tuple[int, ...] | None:
+    if not os.path.isfile(file) or (status := file.stat()).st_size > LOCK_LIMIT:
+        return None
+    return status.st_ino, status.st_ctime_ns, status.st_size

@@ -1,0 +1,67 @@
+"""Installs the scripts that git calls, beside whatever was there."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from audit.atomic import write_atomically
+from audit.git.process import Git, GitFailed, on_disk
+from audit.model import Refused
+
+KEPT = ".before-package-audit"
+
+_MARK = "# Written by `package-audit hook install`."
+_SCRIPT = """\
+#!/bin/sh
+{mark} A hook that was here before runs first, with the same input.
+input=$(cat)
+feed() {{ [ -z "$input" ] || printf '%s\\n' "$input"; }}
+if [ -x "$0{kept}" ]; then feed | "$0{kept}" "$@" || exit; fi
+feed | {python} -P -m audit hook {name} -- "$@"
+"""
+
+
+def hooks_folder(start: Path) -> tuple[Path, bool]:
+    """Where git looks for hooks, and whether the repository is bare."""
+    git = Git(start)
+    try:
+        bare, common = git("rev-parse", "--is-bare-repository", "--git-common-dir").split("\n")[:2]
+    except GitFailed:
+        raise Refused(f"{start} is not in a git repository, so it has no hooks.") from None
+    # The last value is the one with which our own calls keep hooks from running.
+    chosen = (git.attempt("config", "--type=path", "--get-all", "core.hooksPath") or "").split("\n")[:-1]
+    if not chosen:
+        return on_disk(start, common).resolve() / "hooks", bare == "true"
+    top = git.attempt("rev-parse", "--show-toplevel") or common
+    return on_disk(on_disk(start, top), chosen[-1]).resolve(), bare == "true"
+
+
+def _is_ours(hook: Path) -> bool:
+    return hook.is_file() and not hook.is_symlink() and _MARK.encode() in hook.read_bytes()
+
+
+def install(folder: Path, name: str) -> bool:
+    """Whether another hook was there, and was kept."""
+    hook, kept = folder / name, folder / f"{name}{KEPT}"
+    if os.path.lexists(hook) and not _is_ours(hook):
+        if os.path.lexists(kept):
+            raise Refused(f"{hook} and {kept.name} both hold a hook of yours. Merge them into one, and install again.")
+        hook.rename(kept)
+    folder.mkdir(parents=True, exist_ok=True)
+    script = _SCRIPT.format(mark=_MARK, kept=KEPT, python=shlex.quote(sys.executable), name=name)
+    write_atomically(hook, os.fsencode(script))
+    hook.chmod(0o755)
+    return os.path.lexists(kept)
+
+
+def uninstall(folder: Path, name: str) -> bool:
+    """Whether ours was there. The hook that it kept gets its place back."""
+    hook, kept = folder / name, folder / f"{name}{KEPT}"
+    if not _is_ours(hook):
+        return False
+    if os.path.lexists(kept):
+        kept.replace(hook)
+    else:
+        hook.unlink()
+    return True

@@ -1,0 +1,44 @@
+"""What every invariant that runs the project's code needs: permission, the runner, and the place."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from audit.model import Mode, Skipped
+from audit.queries import Absent
+from audit.readers.values import dig, strings
+from audit.runs import Ending, Run
+from audit.views.package import PackageView
+from audit.views.waivers import trusted_policy
+
+__all__ = ["Ending", "Run", "ending_of", "prepared", "require_run"]
+
+USUAL_TIMEOUT = 1800
+
+
+def require_run(package: PackageView) -> None:
+    if not package.workspace.scope.run:
+        raise Skipped("it runs the project's code; add --run")
+
+
+def prepared(package: PackageView, words: Iterable[str], settings: Mapping[str, Any] | None = None) -> Run:
+    """A command in the package's folder, behind the trusted policy's runner. `settings` may set another, or a timeout.
+
+    Only the runner has {package} and {path} filled in here.
+    """
+    workspace = package.workspace
+    chosen = {"runner": strings(trusted_policy(workspace), "workspace", "runner"), **(settings or {})}
+    runner = [named(package, word) for word in chosen["runner"]]
+    commit = package.repository.references.head if workspace.mode is Mode.RELEASE else None
+    timeout = dig(chosen, "timeout") or USUAL_TIMEOUT
+    return Run(package.repository.prefix, commit, package.folder, (*runner, *words), timeout)
+
+
+def named(package: PackageView, text: str) -> str:
+    return text.replace("{package}", package.name).replace("{path}", package.folder or ".")
+
+
+def ending_of(package: PackageView, run: Run) -> Ending:
+    """Raises Unverified for a command that could not be started."""
+    answer = package.workspace.answer(run.query)
+    assert not isinstance(answer, Absent)
+    return answer.value
