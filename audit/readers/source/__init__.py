@@ -1,0 +1,1 @@
+"""What source files declare, one reader for each language."""

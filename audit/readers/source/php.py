@@ -1,0 +1,82 @@
+"""The namespaces, imports and declarations of a PHP file."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from audit.readers.source.php_declarations import DECLARATIONS, Declarer, children
+from audit.readers.source.php_facts import Alias, Declaration, Import, PhpFile, Scope
+from audit.readers.syntax import line_of, parse, source_of, text_of, walk
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_KEYWORD_LABEL = rb"(?i)\b(?:(?:include|require)(?:_once)?|new|clone|print|throw|yield|exit|list)(?=\s*+:(?!:))"
+_INCLUDES = ("include_expression", "include_once_expression", "require_expression", "require_once_expression")
+_OPAQUE = ("anonymous_function", "arrow_function", "anonymous_class", "array_creation_expression")
+_FUNCTIONS = ("method_declaration", "function_definition", "anonymous_function", "property_hook")
+
+
+def parse_php(source: bytes) -> "Node":
+    """The tree for what `source_of` gave. Take text from `source`: keywords that name an argument are masked here."""
+    root = parse(source, "php")
+    if root.has_error and (masked := re.sub(_KEYWORD_LABEL, lambda word: b"_" * len(word[0]), source)) != source:
+        return parse(masked, "php")
+    return root
+
+
+def read_php(data: bytes) -> PhpFile:
+    source = source_of(data)
+    root = parse_php(source)
+    scopes, declarations, aliases, includes = [Scope()], list[Declaration](), list[Alias](), list[str]()
+    for node in _outside_declarations(root):
+        declarer = Declarer(source, scopes[-1])
+        if node.type == "namespace_definition":
+            scopes.append(Scope(text_of(node.child_by_field_name("name")), (), line_of(node)))
+        elif node.type == "namespace_use_declaration":
+            scopes[-1] = scopes[-1]._replace(imports=(*scopes[-1].imports, *_imports(node)))
+        elif node.type in DECLARATIONS:
+            declarations += declarer.declarations(node)
+        elif node.type in _INCLUDES:
+            includes += [text_of(part).lstrip("/") for part in walk(node, ("string_content",))][-1:]
+        elif node.type == "function_call_expression":
+            function = text_of(node.child_by_field_name("function")).lstrip("\\").lower()
+            values = [argument.value for argument in declarer.arguments(node.child_by_field_name("arguments"))]
+            if function == "class_alias" and len(values) > 1 and values[1]:
+                aliases.append(Alias(values[1].lstrip("\\"), values[0] and values[0].lstrip("\\"), line_of(node)))
+            elif function == "define" and values and values[0]:
+                declarations.append(Declaration("const", values[0].lstrip("\\"), line_of(node)))
+    return PhpFile(tuple(scopes), tuple(declarations), tuple(aliases), tuple(includes), _unread_line(root))
+
+
+def _outside_declarations(root: "Node") -> Iterator["Node"]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        if node.type not in DECLARATIONS and node.type not in _OPAQUE:
+            pending += reversed(node.named_children)
+
+
+def _imports(node: "Node") -> Iterator[Import]:
+    prefix = "".join(f"{text_of(name)}\\" for name in children(node, "namespace_name"))
+    clauses = list(walk(node, ("namespace_use_clause",)))
+    # Without braces, the grammar hangs the `function` of a whole list on its first clause.
+    shared = children(node if prefix or not clauses else clauses[0], "function", "const")
+    for clause in clauses:
+        kinds = children(clause, "function", "const") or shared
+        for written in children(clause, "name", "qualified_name")[:1]:
+            name = (prefix + text_of(written)).lstrip("\\")
+            alias = text_of(clause.child_by_field_name("alias")) or name.rpartition("\\")[2]
+            yield Import(kinds[0].type if kinds else "class", alias, name, line_of(clause))
+
+
+def _unread_line(root: "Node") -> int | None:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            return line_of(node)
+        body = node.child_by_field_name("body") if node.type in _FUNCTIONS else None
+        closed = body if body and body.children and not body.children[-1].is_missing else None
+        pending += (child for child in reversed(node.children) if child.has_error and child != closed)
+    return None

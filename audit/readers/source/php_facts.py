@@ -1,0 +1,132 @@
+"""What a PHP file declares. Names are fully qualified, without the leading backslash, and in their written case."""
+
+from typing import NamedTuple
+
+Type = tuple[tuple[str, ...], ...]
+"""A sorted union of sorted intersections, and empty where none is declared. Built-in types are in lower case."""
+
+TYPE_KINDS = ("class", "interface", "trait", "enum")
+_KEYWORDS = "array bool callable false float int iterable mixed never null object parent self static string true void"
+KEYWORD_TYPES = frozenset(_KEYWORDS.split())
+
+
+class Import(NamedTuple):
+    kind: str
+    """One of class, function and const."""
+    alias: str
+    name: str
+    line: int
+
+
+class Scope(NamedTuple):
+    """A namespace with its imports, from `line` up to the next one."""
+
+    namespace: str = ""
+    imports: tuple[Import, ...] = ()
+    line: int = 1
+
+    def qualify(self, name: str) -> str:
+        return f"{self.namespace}\\{name}" if self.namespace else name
+
+    def resolve(self, name: str, kind: str = "class") -> str:
+        """The full name for a written one. PHP also tries a plain function or const name globally, after this one."""
+        first, separator, rest = name.partition("\\")
+        if not first:
+            return rest
+        if separator and first.lower() == "namespace":
+            return self.qualify(rest)
+        if kind == "class" and name.lower() in KEYWORD_TYPES:
+            return name.lower()
+        wanted = "class" if separator else kind
+        for found in self.imports:
+            same = found.alias == first if wanted == "const" else found.alias.lower() == first.lower()
+            if same and found.kind == wanted:
+                return found.name + separator + rest
+        return self.qualify(name)
+
+
+class Tag(NamedTuple):
+    """A tag that starts a line of a doc comment, without its `@`, and the rest of that line."""
+
+    name: str
+    text: str
+
+
+class Argument(NamedTuple):
+    name: str | None
+    text: str
+    value: str | None
+    """The full name for `Name::class`, or the content of a plain string."""
+
+
+class Attribute(NamedTuple):
+    name: str
+    arguments: tuple[Argument, ...]
+    line: int
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+    """With null where the default implies it."""
+    default: str | None
+    variadic: bool
+    by_reference: bool
+
+
+class TraitRule(NamedTuple):
+    """`Trait::method as visibility alias`, or with `excluded` the losing side of an `insteadof`."""
+
+    trait: str | None
+    method: str
+    alias: str | None = None
+    visibility: str | None = None
+    excluded: bool = False
+
+
+class Declaration(NamedTuple):
+    kind: str
+    """One of TYPE_KINDS, function or const; for a member, one of method, property, const and case."""
+    name: str
+    """A member's name is its own alone, and a property's has no `$`."""
+    line: int
+    tags: tuple[Tag, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+    visibility: str = "public"
+    modifiers: tuple[str, ...] = ()
+    """Such as static, abstract, final, readonly, private(set) and promoted. An interface's members are abstract."""
+    type: Type = ()
+    """What it returns or holds."""
+    parameters: tuple[Parameter, ...] = ()
+    has_logic: bool = False
+    """Whether a body does more than store parameters, call the parent's constructor, or return a plain value."""
+    extends: tuple[str, ...] = ()
+    implements: tuple[str, ...] = ()
+    traits: tuple[str, ...] = ()
+    trait_rules: tuple[TraitRule, ...] = ()
+    members: tuple["Declaration", ...] = ()
+
+    def tagged(self, *names: str) -> bool:
+        return any(tag.name in names for tag in self.tags)
+
+
+class Alias(NamedTuple):
+    """A call of `class_alias`. The original is None where it is computed."""
+
+    name: str
+    original: str | None
+    line: int
+
+
+class PhpFile(NamedTuple):
+    scopes: tuple[Scope, ...]
+    declarations: tuple[Declaration, ...]
+    """Also those under a condition, so a name may come twice. Those inside functions are left out."""
+    aliases: tuple[Alias, ...]
+    includes: tuple[str, ...]
+    """The files that it includes by a literal path, relative to its folder."""
+    unread_line: int | None
+    """Where the grammar first lost its way outside a function body, so that declarations may be missing."""
+
+    def scope_at(self, line: int) -> Scope:
+        return next((scope for scope in reversed(self.scopes) if scope.line <= line), Scope())
