@@ -18,6 +18,8 @@ class Lookup(NamedTuple):
     """Asks for Composer's branches instead of its releases."""
     pooled: bool = False
     """The releases of all the registries count together, as they do for pip."""
+    yields_to_scope: bool = False
+    """The user's own registry for the npm scope comes first, as these are not tied to the scope."""
 
 
 class Release(NamedTuple):

@@ -8,7 +8,9 @@ from tests.support.owner import new_key
 from tests.support.project import Project
 from tests.support.registry import Registry
 
-_OUTSIDE_SETTINGS = re.compile(r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC|SSH)(_.*)?|.*_PROXY")
+_OUTSIDE_SETTINGS = re.compile(
+    r"(?i)(GIT|GITHUB|CI|PIP|UV|NPM_CONFIG|COMPOSER|XDG|MONOREPO|NETRC|SSH)(_.*)?|.*_(PROXY|CA_BUNDLE|CA_CERTS)"
+)
 
 
 @pytest.fixture(autouse=True)

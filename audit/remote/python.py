@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from html.parser import HTMLParser
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,8 +12,8 @@ from packaging.version import Version
 from audit.listings import Listing, Lookup, Release
 from audit.queries import Absent
 from audit.readers.text import decode_text
-from audit.readers.values import items, string, strings
-from audit.remote.store import Page, Store, foreign, parse_object, parse_time
+from audit.readers.values import items, string, strings, table
+from audit.remote.store import Outage, Page, Store, foreign, parse_object, parse_time
 
 _EXPECTED = "a simple index page"
 _ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
@@ -45,7 +45,7 @@ class _Links(HTMLParser):
         if tag == "meta":
             self.meta[given.get("name")] = given.get("content")
         elif tag == "a":
-            name = unquote(re.split(r"[#?]", given.get("href") or "")[0].rpartition("/")[2])
+            name = _file_name(given.get("href") or "")
             self.files.append(_File(name, parse_time(given.get("data-upload-time")), "data-yanked" in given))
 
 
@@ -63,7 +63,24 @@ class PythonRegistry:
         project = self._json(page) if is_json else self._html(page, name)
         if project.status == "quarantined":
             return Absent("the registry has quarantined it")
+        if "/+simple/" in page.url and not all(file.uploaded for file in project.files):
+            try:
+                project = self._with_upload_log(name, project)
+            except Outage as outage:
+                return Listing(_releases(name, project), undated=str(outage))
         return Listing(_releases(name, project))
+
+    def _with_upload_log(self, name: str, project: _Project) -> _Project:
+        """devpi keeps its dates beside the simple index."""
+        page = self._store.get(f"../{name}")
+        versions = table(parse_object(self._store, page, "devpi's upload log"), "result") if page else {}
+        uploads = {
+            _file_name(string(link, "href") or ""): _last_upload(link)
+            for version in versions.values()
+            for link in items(version, "+links")
+        }
+        files = [file._replace(uploaded=file.uploaded or uploads.get(file.name)) for file in project.files]
+        return project._replace(files=files)
 
     def _json(self, page: Page) -> _Project:
         document = parse_object(self._store, page, _EXPECTED)
@@ -83,6 +100,19 @@ class PythonRegistry:
         if not is_index and not any(_version_of(name, file.name) for file in links.files):
             raise foreign(self._store, _EXPECTED)
         return _Project(links.files, [], links.meta.get("pypi:project-status"))
+
+
+def _file_name(link: str) -> str:
+    return unquote(re.split(r"[#?]", link)[0].rpartition("/")[2])
+
+
+def _last_upload(link: object) -> datetime | None:
+    for entry in reversed(items(link, "log")):
+        if string(entry, "what") == "upload":
+            with suppress(TypeError, ValueError, OverflowError):
+                year, month, day, hour, minute, second = items(entry, "when")
+                return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    return None
 
 
 def _version_of(project: str, file: str) -> Version | None:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from audit.listings import Listing, Lookup
 from audit.queries import Absent, Found, Surroundings, Unreachable
-from audit.remote.clients import usual_registries
+from audit.remote.clients import scope_registry, usual_registries
 from audit.remote.composer import ComposerRegistry
 from audit.remote.directory import Directory
 from audit.remote.npm import NpmRegistry
@@ -76,6 +76,11 @@ class Service:
 
     def _store(self, ecosystem: str, url: str) -> Store:
         parts = urlsplit(url)
+        if "${" in url.replace(parts.netloc.rpartition("@")[0], "", 1):
+            raise Outage(
+                f"the URL of the {ecosystem} registry holds a variable that is unset or is the repository's; "
+                f"write the URL out under [mirrors.{ecosystem}]"
+            )
         if parts.scheme == "file" or "://" not in url:
             folder = Path(unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(url))
             shown = folder.name if folder.is_absolute() else folder.as_posix()
@@ -87,13 +92,17 @@ class Service:
         from audit.remote.web import Web
 
         # Some registries carry a token in the path, so only the host is ever shown.
-        web = Web(url, f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}")
+        web = Web(
+            url, f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}", ecosystem
+        )
         self._connections.callback(web.close)
         return web
 
 
 def _pools(lookup: Lookup) -> list[list[str]]:
     """The registries in the order of asking. Those of one pool answer together."""
+    if lookup.yields_to_scope and (scoped := scope_registry(lookup.name)):
+        return [[scoped]]
     pools: list[list[str]] = []
     for named in lookup.registries:
         urls = [named] if named else usual_registries(lookup.ecosystem, lookup.name)

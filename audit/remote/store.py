@@ -17,6 +17,8 @@ class Outage(Exception):
 class Page(NamedTuple):
     body: bytes
     media_type: str = ""
+    url: str = ""
+    """Never shown, as its path may hold a token."""
 
 
 class Store(Protocol):

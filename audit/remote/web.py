@@ -7,13 +7,15 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from http.cookiejar import DefaultCookiePolicy
 from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 
+from audit.remote.logins import Logins
 from audit.remote.store import ANSWER_LIMIT, Outage, Page, oversized
+from audit.remote.transport import Transport
 from audit.version import __version__
 
 _PAUSES = (0.0, 0.2, 0.6)
@@ -32,13 +34,17 @@ class _Passing(Outage):
 
 
 class Web:
-    def __init__(self, url: str, label: str) -> None:
-        self._base, self.label = url.rstrip("/") + "/", label
+    def __init__(self, url: str, label: str, ecosystem: str = "") -> None:
+        self._base, self.label = _without_login(url).rstrip("/") + "/", label
+        self._logins, self._transport = Logins(ecosystem, url), Transport(ecosystem)
         self._timeout = _timeout()
         self._session = requests.Session()
+        # Left to itself it sends netrc's default login to any host, and a cookie to any port.
+        self._session.trust_env = False
+        self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
         self._session.headers["User-Agent"] = f"package-audit/{__version__}"
         for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(pool_maxsize=64))
+            self._session.mount(scheme, self._transport)
         self._lock = threading.Lock()
         self._has_answered, self._failures = False, 0
         self._death: str | None = None
@@ -72,6 +78,11 @@ class Web:
             return self._follow(url, accept)
         except requests.exceptions.SSLError:
             raise Outage(f"{self.label} failed the TLS check; name its authority in REQUESTS_CA_BUNDLE") from None
+        except requests.exceptions.ProxyError:
+            cause = f"the proxy for {self.label} failed or refused; check its URL and its login"
+            raise _Passing(cause, silent=True) from None
+        except requests.exceptions.InvalidHeader:
+            raise Outage(f"your login for {self.label} holds a line break or a leading space; correct it") from None
         except (requests.Timeout, urllib3.exceptions.TimeoutError):
             cause = f"{self.label} did not answer in time; try again, or raise PACKAGE_AUDIT_TIMEOUT"
             raise _Passing(cause, silent=True) from None
@@ -84,12 +95,17 @@ class Web:
 
     def _follow(self, url: str, accept: str) -> Page | None:
         for _ in range(_MOST_REDIRECTS):
+            url = _without_login(url)
+            headers = {"Accept": accept}
+            if login := self._logins.authorization(url):
+                headers["Authorization"] = login
+            proxies = self._transport.proxies_for(url)
             with self._session.get(
-                url, headers={"Accept": accept}, timeout=self._timeout, stream=True, allow_redirects=False
+                url, headers=headers, proxies=proxies, timeout=self._timeout, stream=True, allow_redirects=False
             ) as response:
                 self._has_answered = True
                 if not response.is_redirect:
-                    return self._page(response)
+                    return self._page(url, response)
                 target = urljoin(url, response.headers["Location"])
             if not self._is_same_document(url, target):
                 raise Outage(
@@ -105,17 +121,19 @@ class Web:
         same_index = new.path.startswith(home) or not old.path.startswith(home)
         return same_server and same_index and _leaf(old.path) == _leaf(new.path)
 
-    def _page(self, response: requests.Response) -> Page | None:
+    def _page(self, url: str, response: requests.Response) -> Page | None:
         status, body = response.status_code, self._body(response)
         if status == 200:
-            return Page(body, response.headers.get("Content-Type", "").partition(";")[0].strip().lower())
+            return Page(body, response.headers.get("Content-Type", "").partition(";")[0].strip().lower(), url)
         if status in (404, 410):
             return None
         if status in (408, 429) or status >= 500:
             asked = response.headers.get("Retry-After", "")
             pause = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0
             raise _Passing(f"{self.label} answered HTTP {status}; try again later", pause=pause)
-        cure = "put a login for its host in ~/.netrc" if status in (401, 403) else "check its URL"
+        cure = "check the proxy's login" if status == 407 else "check its URL"
+        if status in (401, 403):
+            cure = self._logins.cure(url)
         raise Outage(f"{self.label} answered HTTP {status}; {cure}")
 
     def _body(self, response: requests.Response) -> bytes:
@@ -130,6 +148,11 @@ class Web:
             if time.monotonic() > deadline:
                 raise requests.Timeout
         return bytes(body)
+
+
+def _without_login(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def _leaf(path: str) -> str:

@@ -40,7 +40,9 @@ def _trusted(package: PackageView, lookup: Lookup, index: str | None) -> Lookup:
         for urls, pooled in choices:
             if urls != (USUAL_REGISTRY,):
                 home = paths.join(package.repository.prefix, folder)
-                return lookup._replace(registries=tuple(_anchored(home, url) for url in urls), pooled=pooled)
+                general = lookup.ecosystem == "npm" and urls in _named_in(tree, folder, "npm", "", None)
+                anchored = tuple(_anchored(home, url) for url in urls)
+                return lookup._replace(registries=anchored, pooled=pooled, yields_to_scope=general)
     return lookup
 
 

@@ -39,14 +39,17 @@ class Reply(NamedTuple):
 
 
 class Registry:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages = {"/composer/packages.json": Reply(body={"metadata-url": "/composer/p2/%package%.json"})}
         self.requests, self.connections, self.faults = [], 0, []
+        self.logins, self.demanded, self.scheme = [], None, "https" if tls else "http"
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
         self._server.registry, self._server.request_queue_size = self, 64
         self._server.server_bind()
         self._server.server_activate()
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -55,7 +58,7 @@ class Registry:
         self._server.server_close()
 
     def url(self, ecosystem):
-        return f"http://127.0.0.1:{self._server.server_port}/{ecosystem}"
+        return f"{self.scheme}://127.0.0.1:{self._server.server_port}/{ecosystem}"
 
     def policy(self):
         """The `[mirrors]` tables that point at it."""
@@ -100,7 +103,9 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        reply = self.server.registry.reply_to(unquote(self.path))
+        registry = self.server.registry
+        registry.logins.append(login := self.headers["Authorization"])
+        reply = registry.reply_to(unquote(self.path)) if registry.demanded in (None, login) else Reply(401)
         if reply.status <= 0:
             self.close_connection = True
             if reply.status:

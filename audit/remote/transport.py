@@ -1,0 +1,63 @@
+"""The way to a registry: the authorities and proxies that the user's own settings name."""
+
+import os
+import ssl
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH, get_environ_proxies, should_bypass_proxies
+
+from audit.remote.clients import Route, own_route
+from audit.remote.store import Outage
+
+
+class Transport(HTTPAdapter):
+    def __init__(self, ecosystem: str) -> None:
+        super().__init__(pool_maxsize=64)
+        self._ecosystem = ecosystem
+        self._chosen: dict[tuple[str, str], dict[str, str]] = {}
+
+    def proxies_for(self, url: str) -> dict[str, str]:
+        scheme, server, *_ = urlsplit(url)
+        if (scheme, server) not in self._chosen:
+            exempt = self._route.no_proxy or None
+            if proxy := self._route.proxy:
+                self._chosen[scheme, server] = {} if should_bypass_proxies(url, exempt) else {scheme: proxy}
+            else:
+                self._chosen[scheme, server] = get_environ_proxies(url, exempt)
+        return self._chosen[scheme, server]
+
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        server, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        return server, {**pool, "ssl_context": self._context} if server["scheme"] == "https" else pool
+
+    def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
+        """The context holds the authorities, which would otherwise be loaded again for each connection."""
+
+    @cached_property
+    def _route(self) -> Route:
+        return own_route(self._ecosystem)
+
+    @cached_property
+    def _context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_default_certs()
+        context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
+        usual = {name: os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")}
+        for setting, value in (usual | self._route.authorities).items():
+            try:
+                _trust(context, value or "")
+            except (OSError, ValueError):
+                raise Outage(f"{setting} names no certificates that can be read; correct it") from None
+        return context
+
+
+def _trust(context: ssl.SSLContext, value: str) -> None:
+    if "-----BEGIN" in value:
+        context.load_verify_locations(cadata=value.replace("\\n", "\n"))
+    elif os.path.isdir(path := os.path.expanduser(value)):
+        context.load_verify_locations(capath=path)
+    elif path:
+        context.load_verify_locations(cafile=path)
