@@ -5,7 +5,7 @@ import pytest
 from audit.engine.catalogue import catalogue
 from audit.policy.reading import PRESETS, read_policy
 
-NEED_SETTINGS = {"template-drift"}
+NEED_SETTINGS = {"red-ci", "template-drift"}
 INFECTION = '{\n  "source": {"directories": ["src"]},\n%s\n}\n'
 
 

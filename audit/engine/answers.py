@@ -11,7 +11,7 @@ from audit.queries import Absent, Found, Query, Surroundings, Unreachable
 
 # A service is a module whose `Service(surroundings)` has a thread-safe `answer(request)` and a `close()`.
 # They are imported on first use, since most runs ask nothing.
-SERVICES = {"registry": "audit.remote.registries", runs.SERVICE: "audit.gates.service"}
+SERVICES = {"github": "audit.remote.github", "registry": "audit.remote.registries", runs.SERVICE: "audit.gates.service"}
 
 
 def answer_all(

@@ -67,7 +67,7 @@ def read_changelog(data: bytes, markup: Markup) -> Contents:
         )
         body = range(heading.last, stop)
         end = next((index + 1 for index in reversed(body) if kinds[index] is not Kind.BLANK), heading.last)
-        filled = any(_is_entry(lines[index], title) for index in body if kinds[index] in (Kind.TEXT, Kind.CODE))
+        filled = any(is_entry(lines[index], title) for index in body if kinds[index] in (Kind.TEXT, Kind.CODE))
         place = heading.title, heading.level, heading.line, heading.last, end
         sections.append(Section(*place, title.versions, title.date, title.unreleased, filled, title.label))
     guide = bool(headings and _GUIDE.fullmatch(headings[0].title))
@@ -110,7 +110,7 @@ def _pending_limit(headings: list[Heading], position: int, limit: int) -> int:
     return limit
 
 
-def _is_entry(line: str, title: Title) -> bool:
+def is_entry(line: str, title: Title) -> bool:
     words = line.strip(" \t-+*_.:()[]`~>\u2026")
     if _STUB.fullmatch(words):
         return False

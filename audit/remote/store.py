@@ -19,6 +19,8 @@ class Page(NamedTuple):
     media_type: str = ""
     url: str = ""
     """Never shown, as its path may hold a token."""
+    following: str = ""
+    """The URL of the next page, where a list has several."""
 
 
 class Store(Protocol):

@@ -18,7 +18,7 @@ from audit.workspace.ecosystems import describe
 from audit.workspace.folders import kind_of, kinds_along
 from audit.workspace.manifest import Manifest
 
-__all__ = ["Language", "audited_files", "by_extension", "sources"]
+__all__ = ["Language", "audited_files", "by_extension", "is_shipped", "sources"]
 
 _ENTRY_POINTS = (".js", ".mjs", ".cjs", ".ts")
 _BUNDLES = (".min.js", "-min.js", ".min.mjs", ".min.cjs", ".bundle.js", ".pnp.cjs", ".pnp.loader.mjs")
@@ -53,6 +53,12 @@ def audited_files(package: PackageView) -> Sequence[str]:
         claimed = {path for folder, files in borrowed.items() if folder for path in files}
         own = [path for path in own if path not in claimed]
     return sorted({*own, *borrowed[package.folder]}) if package.folder in borrowed else own
+
+
+def is_shipped(package: PackageView, path: str) -> bool:
+    """Whether its manifest autoloads or publishes a path. One that names no paths ships everything."""
+    manifests = _manifests(package.repository).get(package.folder, [])
+    return any(not manifest.ships or _ships(manifest, path) for manifest in manifests)
 
 
 def _own_files(package: PackageView) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""What a package's published archive would hold, worked out without running a packer."""

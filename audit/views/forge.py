@@ -1,0 +1,28 @@
+"""The queries for what the forge knows about a repository."""
+
+import re
+
+from audit.forge import SERVICE, Check, ChecksOf, Home, State
+from audit.model import Unverified
+from audit.queries import Query
+from audit.views.repository import RepositoryView
+
+__all__ = ["Check", "State", "checks_query"]
+
+# Both `scheme://user@host:port/owner/name` and the `user@host:owner/name` of SSH.
+_REMOTE = r"(?:\w+://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[^/@]*@)?([\w.-]+):/?)([\w-]+/[\w.-]+)"
+
+
+def checks_query(repository: RepositoryView) -> Query[tuple[Check, ...]]:
+    repository.require_git()
+    if (commit := repository.references.head) is None:
+        raise Unverified("there is no commit for CI to have checked; commit and push")
+    return Query(SERVICE, ChecksOf(_home(repository), commit))
+
+
+def _home(view: RepositoryView) -> Home:
+    repository = view.references.repository
+    url = repository.config.get(f"remote.{repository.remote}.url", "")
+    folder = str(repository.location.top if repository.location else repository.folder)
+    found = re.fullmatch(_REMOTE, url.rstrip("/").removesuffix(".git"))
+    return Home(folder, (found[1] or found[2]).lower(), found[3]) if found else Home(folder, None, None)

@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from audit import paths
+from audit.model import Finding, Level, Skipped
+from audit.views import PackageView, invariant
+from audit.views.changelog import changelog_of, fragment_folder
+from audit.views.changelog_news import changed_source, has_news
+
+
+@invariant(level=Level.OFF, of_change=True)
+def unlogged_change(package: PackageView) -> Iterator[Finding]:
+    """Shipped source changed since the base, with no new changelog entry or fragment.
+
+    Why: an entry is easiest to write with the change, and one that is left for the release gets forgotten.
+    Fix: say what changed for users in the changelog, or in a changeset or fragment where the project keeps those.
+    Subject: `entry`.
+    Skipped: without a changelog or a folder of fragments, and for a private or new package.
+    Blind to: whether the entry describes the change; any new entry in a shared changelog counts. Tests, documents and
+    settings, the manifest among them, need no entry.
+    """
+    changelog, folder = changelog_of(package), fragment_folder(package)
+    if changelog is None and folder is None:
+        raise Skipped("no changelog")
+    if package.identity.private:
+        raise Skipped("the package is private")
+    if (base := package.base) is None:
+        raise Skipped("the package is new")
+    if (changed := changed_source(package, base)) and not has_news(package, base):
+        more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+        lack = f"nothing new in {folder} speaks for it" if folder else "the changelog has no new entry"
+        message = f"{paths.relative(changed[0], package.folder)}{more} changed, but {lack}"
+        yield Finding("entry", message, changelog.path if changelog and not folder else changed[0])

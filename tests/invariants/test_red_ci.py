@@ -1,0 +1,93 @@
+from contextlib import closing
+
+import pytest
+
+from tests.support.github import GitHub
+
+
+@pytest.fixture
+def github(project, registry, monkeypatch):
+    with closing(GitHub()) as server:
+        project.start("composer").publish(
+            {"package-audit.toml": registry.policy() + '[invariants.red-ci]\nlevel = "error"\n'}
+        )
+        project.git("config", f"url.{project.remote}.insteadOf", f"{server.url}/acme/retry.git")
+        project.git("remote", "set-url", "origin", f"{server.url}/acme/retry.git")
+        monkeypatch.setenv("GITHUB_API_URL", server.url)
+        monkeypatch.setenv("GITHUB_TOKEN", "s3cret")
+        yield server
+
+
+def judged(project, *arguments):
+    run = project.release("acme/retry@1.0.0", *arguments)
+    assert "s3cret" not in run.out + run.err
+    result = run.result("red-ci")
+    return result["status"], [finding["subject"] for finding in result["findings"]]
+
+
+def test_the_latest_of_each_name_counts_on_all_pages_of_both_kinds(project, github):
+    github.run("slow", "timed_out").run("flaky", "failure").run("flaky", "success").run("waiting", "queued")
+    github.run("broke", "success").run("broke", "failure").run("optional", "skipped")
+    github.status("legacy", "error").status("coverage", "pending").status("docs", "success")
+    assert judged(project) == ("fail", ["broke", "coverage", "legacy", "slow", "waiting"])
+    commit = f"/repos/acme/retry/commits/{project.git('rev-parse', 'HEAD')}/"
+    assert {(path.startswith(commit), token) for path, token in github.requests} == {(True, "Bearer s3cret")}
+
+
+def test_some_check_must_have_run(project, github):
+    assert judged(project) == ("fail", ["none"])
+    github.run("test", "success")
+    assert judged(project) == ("pass", [])
+
+
+def test_only_required_checks_count_and_each_must_report(project, github):
+    project.publish({"package-audit.toml": project.read("package-audit.toml") + 'checks = ["ci*[a]", "lint"]\n'})
+    github.run("ci / test [a]", "cancelled").run("nightly", "failure")
+    assert judged(project) == ("fail", ["ci / test [a]", "lint"])
+
+
+@pytest.mark.parametrize(
+    ("running", "subjects"),
+    [
+        ([("Publish it", 7)], []),
+        ([("publish (retry)", 7), ("e2e", 7)], ["e2e"]),
+        ([("publish", 8)], ["publish"]),
+    ],
+)
+def test_only_the_job_that_audits_is_passed_over(project, github, monkeypatch, running, subjects):
+    monkeypatch.setenv("GITHUB_RUN_ID", "7")
+    monkeypatch.setenv("GITHUB_JOB", "publish")
+    github.run("test", "success")
+    for name, workflow in running:
+        github.run(name, "in_progress", workflow)
+    assert judged(project) == ("fail" if subjects else "pass", subjects)
+
+
+@pytest.mark.parametrize("status", [200, 401, 403, 404, 429, 503])
+def test_no_usable_answer_is_unverified(project, github, status):
+    github.fault = status, {}
+    assert judged(project) == ("unverified", [])
+
+
+def test_offline_asks_nothing(project, github):
+    assert (judged(project, "--offline"), github.requests) == (("unverified", []), [])
+
+
+def test_neither_a_link_nor_a_redirect_leads_to_another_server(project, github):
+    with closing(GitHub()) as other:
+        github.run("a", "success").run("b", "success").run("c", "success").next_host = other.url
+        assert judged(project) == ("unverified", [])
+        github.fault = 302, {"Location": f"{other.url}/check-runs"}
+        assert (judged(project), other.requests) == (("unverified", []), [])
+
+
+def test_the_workflows_repository_is_used_only_for_its_own_checkout(project, github, monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "acme/other")
+    github.run("test", "success")
+    assert judged(project) == ("pass", [])
+    assert github.requests[-1][0].startswith("/repos/acme/retry/")
+    project.git("remote", "set-url", "origin", str(project.remote))
+    assert judged(project) == ("unverified", [])
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.path))
+    assert judged(project) == ("pass", [])
+    assert github.requests[-1][0].startswith("/repos/acme/other/")

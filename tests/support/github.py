@@ -1,0 +1,55 @@
+"""A scripted GitHub API on loopback, which serves two rows to a page."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+
+class GitHub:
+    def __init__(self):
+        self.runs, self.statuses, self.requests = [], [], []
+        self.fault = None
+        """A status and headers to answer everything with."""
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.github = self
+        self.url = self.next_host = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def run(self, name, word, workflow=1):
+        """Report a check run. The newest is listed first."""
+        ended = word not in ("queued", "in_progress")
+        row = {"id": len(self.runs), "name": name, "details_url": f"{self.url}/a/b/actions/runs/{workflow}/job/9"}
+        self.runs.insert(0, row | {"status": "completed" if ended else word, "conclusion": word if ended else None})
+        return self
+
+    def status(self, name, word):
+        self.statuses.insert(0, {"id": len(self.statuses), "context": name, "state": word})
+        return self
+
+    def reply_to(self, address):
+        if self.fault:
+            return *self.fault, {}
+        url = urlsplit(address)
+        key, rows = ("check_runs", self.runs) if url.path.endswith("/check-runs") else ("statuses", self.statuses)
+        page = int(parse_qs(url.query).get("page", ["1"])[0])
+        link = {"Link": f'<{self.next_host}{url.path}?page={page + 1}>; rel="next"'} if rows[page * 2 :] else {}
+        return 200, link, {key: rows[page * 2 - 2 : page * 2]}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.github.requests.append((self.path, self.headers["Authorization"]))
+        status, headers, body = self.server.github.reply_to(self.path)
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *arguments):
+        pass
