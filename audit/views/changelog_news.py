@@ -4,9 +4,9 @@ import re
 
 from audit import paths
 from audit.git.snapshot import Snapshot
-from audit.readers.changelog import markup_of
+from audit.readers.changelog import markup_of, read_changeset
 from audit.readers.changelog_entries import read_entries, read_has_summary
-from audit.views.changelog import Changelog, changelog_of, fragments
+from audit.views.changelog import Changelog, changelog_of, fragment_folder, fragments
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.sources import is_shipped
@@ -43,9 +43,9 @@ def _is_source(inner: str) -> bool:
 
 
 def has_news(package: PackageView, base: PackageView) -> bool:
-    known = {base.tree.blob(path) for path in fragments(base)}
+    known = {base.tree.blob(path) for path in _fragments(base)}
     tree = package.tree
-    if any(tree.blob(path) not in known and tree.facts(read_has_summary, path) for path in fragments(package)):
+    if any(tree.blob(path) not in known and tree.facts(read_has_summary, path) for path in _fragments(package)):
         return True
     now, before = changelog_of(package), changelog_of(base)
     if now is None:
@@ -53,6 +53,14 @@ def has_news(package: PackageView, base: PackageView) -> bool:
     if before is None:
         return bool(_entries(now, tree))
     return tree.blob(now.path) != base.tree.blob(before.path) and _has_grown(now, tree, before, base.tree)
+
+
+def _fragments(package: PackageView) -> list[str]:
+    """During a prerelease, changesets also lie in `pre`."""
+    folder, tree = fragment_folder(package) or "", package.tree
+    early = [f"{folder}/pre/{name}" for name in tree.names(f"{folder}/pre")] if folder.endswith(".changeset") else []
+    named = (path for path in early if tree.is_file(path) and package.name in tree.facts(read_changeset, path))
+    return [*fragments(package), *named]
 
 
 @derived

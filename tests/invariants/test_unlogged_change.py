@@ -19,6 +19,7 @@ CHANGESET = '---\n"@acme/%s": patch\n---\n\n%s\n'
         ({}, EDIT | {".changeset/a.md": CHANGESET % ("queue", "Pause longer.")}, "fail"),
         ({}, EDIT | {".changeset/a.md": CHANGESET % ("retry", "")}, "fail"),
         ({".changeset/a.md": CHANGESET % ("retry", "Older.")}, EDIT, "fail"),
+        ({}, EDIT | {".changeset/pre/a.md": CHANGESET % ("retry", "Pause longer.")}, "pass"),
         ({}, EDIT | {"changelog.d/12.fixed": "Pause longer.\n"}, "pass"),
         ({"CHANGELOG.md": None}, EDIT, "skipped"),
     ],
