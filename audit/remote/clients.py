@@ -13,12 +13,15 @@ from audit.readers.documents import Syntax, read_document
 from audit.readers.registry_settings import composer_registries, npm_registry, uv_registries
 from audit.readers.text import decode_text
 from audit.readers.values import string, table
+from audit.remote.conan_settings import conan_remotes
 from audit.remote.store import Outage
 
 _PUBLIC = {
     "composer": "https://repo.packagist.org",
     "python": "https://pypi.org/simple",
     "npm": "https://registry.npmjs.org",
+    "conan": "https://center2.conan.io",
+    "vcpkg": "https://github.com/microsoft/vcpkg",
 }
 _VARIABLE = re.compile(r"\$\{(\w+)(\??)\}")
 
@@ -39,7 +42,7 @@ def own_registries(ecosystem: str) -> list[str]:
     if ecosystem == "npm":
         urls = [substituted(value) for key, value in _npm_settings().items() if key.rpartition(":")[2] == "registry"]
     else:
-        urls = list(_CLIENTS[ecosystem]("")) if ecosystem in ("composer", "python") else []
+        urls = list(_CLIENTS[ecosystem]("")) if ecosystem in ("composer", "python", "conan") else []
     return [url for url in urls if url]
 
 
@@ -132,6 +135,12 @@ def _npm(name: str) -> tuple[str, ...]:
     return (substituted(npm_registry(_npm_settings(), name)),)
 
 
+def _vcpkg(name: str) -> tuple[str, ...]:
+    """The copy of vcpkg that comes with Visual Studio is no clone, and reads the public registry."""
+    home = os.environ.get("VCPKG_ROOT")
+    return (os.path.abspath(home) if home and os.path.exists(os.path.join(home, ".git")) else USUAL_REGISTRY,)
+
+
 def _expanded(path: str) -> Path:
     return Path(os.path.expanduser(path))
 
@@ -153,4 +162,10 @@ def _document(file: Path, syntax: Syntax) -> Any:
         raise Outage(f"your own {file.name} does not parse, so your settings are unknown; repair it") from None
 
 
-_CLIENTS: dict[str, Callable[[str], tuple[str, ...]]] = {"composer": _composer, "python": _python, "npm": _npm}
+_CLIENTS: dict[str, Callable[[str], tuple[str, ...]]] = {
+    "composer": _composer,
+    "python": _python,
+    "npm": _npm,
+    "conan": lambda name: conan_remotes(),
+    "vcpkg": _vcpkg,
+}

@@ -12,12 +12,17 @@ from urllib.parse import unquote, urlsplit
 from audit.readers.text import decode_text
 from audit.readers.values import string, table
 from audit.remote import clients
+from audit.remote.conan_settings import conan_login
 from audit.remote.store import Outage
 
 _PORTS = {"http": 80, "https": 443}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _NPM_FIELDS = ("_authtoken", "_auth", "username", "_password")
-_PLACES = {"npm": "~/.npmrc", "composer": "Composer's auth.json or COMPOSER_AUTH"}
+_PLACES = {
+    "npm": "~/.npmrc",
+    "composer": "Composer's auth.json or COMPOSER_AUTH",
+    "conan": "~/.netrc, or add it as a Conan remote and set CONAN_LOGIN_USERNAME and CONAN_PASSWORD",
+}
 
 
 class Origin(NamedTuple):
@@ -51,6 +56,8 @@ class Logins:
                 return login
         if not self._may_carry(origin):
             return None
+        if self._ecosystem == "conan" and (pair := conan_login(url)):
+            return _basic(*pair)
         return next(self._of_client(origin, urlsplit(url).path), None) or self._of_netrc(origin)
 
     def cure(self, url: str) -> str:

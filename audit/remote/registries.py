@@ -1,6 +1,7 @@
 """Answers lookups from the registries that they name."""
 
 import os
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -12,10 +13,14 @@ from audit.listings import Listing, Lookup
 from audit.queries import Absent, Found, Surroundings, Unreachable
 from audit.remote.clients import scope_registry, usual_registries
 from audit.remote.composer import ComposerRegistry
+from audit.remote.conan import ConanRegistry
 from audit.remote.directory import Directory
 from audit.remote.npm import NpmRegistry
 from audit.remote.python import PythonRegistry
 from audit.remote.store import Outage, Store
+from audit.remote.vcpkg import VcpkgRegistry
+
+_OFFLINE = "the registry was not asked because of --offline; run without it, or use a directory mirror"
 
 
 class Registry(Protocol):
@@ -23,10 +28,19 @@ class Registry(Protocol):
         """Raises Outage."""
 
 
+def _conan(store: Store, entry: str) -> Registry:
+    from audit.remote.web import Web
+
+    if not isinstance(store, Web):
+        raise Outage(f"{store.label} is a directory, but Conan needs a server; give its URL under [mirrors.conan]")
+    return ConanRegistry(store, store.log_in)
+
+
 _PROTOCOLS: dict[str, Callable[[Store, str], Registry]] = {
     "composer": ComposerRegistry,
     "python": PythonRegistry,
     "npm": NpmRegistry,
+    "conan": _conan,
 }
 
 
@@ -60,7 +74,11 @@ class Service:
             upstream = self._registry(lookup.ecosystem, lookup.dates).listing(lookup)
         except Outage as outage:
             return listing._replace(undated=str(outage))
-        return listing._replace(upstream=upstream.releases) if isinstance(upstream, Listing) else listing
+        return (
+            listing._replace(upstream=upstream.releases, undated=upstream.undated)
+            if isinstance(upstream, Listing)
+            else listing
+        )
 
     def _registry(self, ecosystem: str, url: str) -> Registry:
         with self._lock:
@@ -69,10 +87,34 @@ class Service:
                 folder, _, last = url.rpartition("/")
                 place, entry = (folder, last) if ecosystem == "composer" and ".json" in last else (url, "")
                 try:
-                    self._registries[ecosystem, url] = _PROTOCOLS[ecosystem](self._store(ecosystem, place), entry)
+                    self._registries[ecosystem, url] = (
+                        self._git_registry(url)
+                        if ecosystem == "vcpkg"
+                        else _PROTOCOLS[ecosystem](self._store(ecosystem, place), entry)
+                    )
                 except ValueError:
                     raise Outage(f"the URL of the {ecosystem} registry is invalid; correct it") from None
             return self._registries[ecosystem, url]
+
+    def _git_registry(self, address: str) -> Registry:
+        url, _, branch = address.partition("#")
+        parts = urlsplit(url)
+        if parts.scheme == "file" or "://" not in url:
+            folder, label = self._folder("vcpkg", url)
+            return VcpkgRegistry(folder, branch, label, self._scratch)
+        if self._surroundings.offline:
+            raise Outage(_OFFLINE)
+        return VcpkgRegistry(url, branch, f"the vcpkg registry at {parts.hostname}", self._scratch)
+
+    def _scratch(self) -> Path:
+        return Path(self._connections.enter_context(tempfile.TemporaryDirectory(prefix="package-audit-")))
+
+    def _folder(self, ecosystem: str, url: str) -> tuple[Path, str]:
+        """A mirror on disk, and its name in messages."""
+        parts = urlsplit(url)
+        folder = Path(unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(url))
+        shown = folder.name if folder.is_absolute() else folder.as_posix()
+        return self._surroundings.root / folder, f"the {ecosystem} mirror {shown}"
 
     def _store(self, ecosystem: str, url: str) -> Store:
         parts = urlsplit(url)
@@ -82,11 +124,9 @@ class Service:
                 f"write the URL out under [mirrors.{ecosystem}]"
             )
         if parts.scheme == "file" or "://" not in url:
-            folder = Path(unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(url))
-            shown = folder.name if folder.is_absolute() else folder.as_posix()
-            return Directory(self._surroundings.root / folder, f"the {ecosystem} mirror {shown}")
+            return Directory(*self._folder(ecosystem, url))
         if self._surroundings.offline:
-            raise Outage("the registry was not asked because of --offline; run without it, or use a directory mirror")
+            raise Outage(_OFFLINE)
         if parts.scheme not in ("http", "https") or not parts.hostname or "$" in parts.hostname:
             raise ValueError(parts.scheme)
         from audit.remote.web import Web
@@ -106,5 +146,5 @@ def _pools(lookup: Lookup) -> list[list[str]]:
     pools: list[list[str]] = []
     for named in lookup.registries:
         urls = [named] if named else usual_registries(lookup.ecosystem, lookup.name)
-        pools += [urls] if lookup.ecosystem == "python" else [[url] for url in urls]
+        pools += [urls] if lookup.ecosystem in ("python", "conan") else [[url] for url in urls]
     return [[url for pool in pools for url in pool]] if lookup.pooled else pools

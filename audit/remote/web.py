@@ -48,9 +48,22 @@ class Web:
         self._lock = threading.Lock()
         self._has_answered, self._failures = False, 0
         self._death: str | None = None
+        self._token: str | None = None
 
     def close(self) -> None:
         self._session.close()
+
+    def log_in(self, reference: str) -> None:
+        """Trades the user's login, if there is one, for the token that then goes in its place."""
+        try:
+            if not self._logins.authorization(self._base):
+                return
+        except ValueError:
+            raise Outage(f"{self.label} or one of your own remotes has an invalid URL; correct it") from None
+        page = self.get(reference, "text/plain")
+        if page is None or not re.fullmatch(rb"[\w.~+/=-]+", token := page.body.strip()):
+            raise Outage(f"{self.label} gave no token for your login; check its URL")
+        self._token = f"Bearer {token.decode()}"
 
     def get(self, reference: str, accept: str = "application/json", files: Sequence[str] = ()) -> Page | None:
         failure = _Passing("")
@@ -98,7 +111,7 @@ class Web:
             url = _without_login(url)
             headers = {"Accept": accept}
             if login := self._logins.authorization(url):
-                headers["Authorization"] = login
+                headers["Authorization"] = self._token if self._token and url.startswith(self._base) else login
             proxies = self._transport.proxies_for(url)
             with self._session.get(
                 url, headers=headers, proxies=proxies, timeout=self._timeout, stream=True, allow_redirects=False

@@ -51,6 +51,15 @@ def _new_in(package: PackageView, path: str, form: Declaring, existed: bool) -> 
     for dependency in written_in(package.tree, path, form):
         if dependency.name not in before and not _is_known(base, dependency):
             yield with_source(package.repository, dependency, form)
+    for expression, line in package.tree.facts(form.read, path).computed:
+        if not existed or expression not in _computed_in(base, path, form):
+            raise Unverified(f"{path}:{line} computes the name of a new requirement; write the name out")
+
+
+def _computed_in(repository: RepositoryView, path: str, form: Declaring) -> list[str]:
+    with suppress(Malformed):
+        return [expression for expression, _ in repository.tree.facts(form.read, path).computed]
+    return []
 
 
 def _is_known(base: RepositoryView, dependency: Dependency) -> bool:

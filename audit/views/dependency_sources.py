@@ -11,6 +11,7 @@ from audit.readers.dependencies.model import Declared, Dependency, Source
 from audit.readers.dependencies.npm import CATALOG, parse_spec
 from audit.views.dependency_files import dependency_files, is_sample, lock_files
 from audit.views.derived import derived
+from audit.views.native_sources import with_native_source
 from audit.views.repository import RepositoryView
 from audit.views.workspace import WorkspaceView
 from audit.workspace.discovery import EXCLUDED
@@ -37,6 +38,8 @@ def with_source(repository: RepositoryView, dependency: Dependency, form: Declar
     if dependency.source is not Source.REGISTRY:
         return dependency
     ecosystem, name = dependency.ecosystem, dependency.name
+    if ecosystem in ("vcpkg", "conan"):
+        return with_native_source(repository, dependency)
     redirects = _redirects(repository.tree, paths.parent(dependency.path), form)
     if name in redirects:
         dependency = dependency._replace(source=redirects[name][0].source, location=redirects[name][0].location)

@@ -16,6 +16,9 @@ def own_listing(package: PackageView) -> Query[Listing] | None:
     manifest = package.manifest
     if manifest is None or manifest.private or manifest.name is None or is_tagged(package):
         return None
+    # vcpkg's ports are written by others, and Conan takes a new revision of any version.
+    if manifest.ecosystem == "native":
+        return None
     return listing_query(package, manifest.ecosystem, manifest.name)
 
 

@@ -9,7 +9,9 @@ from audit.listings import USUAL_REGISTRY, Listing, Lookup, Release
 from audit.queries import Query
 from audit.readers import registry_settings
 from audit.readers.dependencies.requirements import read_indexes
+from audit.readers.dependencies.vcpkg import address_of, registry_for
 from audit.readers.documents import Syntax, read_document
+from audit.views.native_sources import vcpkg_configuration
 from audit.views.package import PackageView
 from audit.workspace.ecosystems import ECOSYSTEMS
 
@@ -56,7 +58,9 @@ def _named_in(tree: Snapshot, folder: str, ecosystem: str, name: str, index: str
     elif ecosystem == "python":
         yield registry_settings.uv_registries(settings("uv.toml", "toml"))
         yield registry_settings.pyproject_registries(settings("pyproject.toml", "toml"), index)
-    else:
+    elif ecosystem == "vcpkg":
+        yield (address_of(registry_for(vcpkg_configuration(tree, folder), name)),)
+    elif ecosystem == "npm":
         npmrc = paths.join(folder, ".npmrc")
         own = tree.facts(registry_settings.read_npmrc, npmrc) if tree.is_file(npmrc) else {}
         yarn = registry_settings.yarn_settings(settings(".yarnrc.yml", "yaml"))

@@ -10,6 +10,7 @@ from audit.model import Unverified
 from audit.workspace.ecosystems import ECOSYSTEMS, MANIFEST_NAMES, describe
 from audit.workspace.folders import kind_of, kinds_along
 from audit.workspace.manifest import Manifest, Members
+from audit.workspace.native import NATIVE, mere_part, only_builds
 
 EXCLUDED = "excluded by the policy"
 
@@ -75,6 +76,8 @@ class _Discovery:
         kinds = kinds_along(manifest.folder)
         if "vendored" in kinds:
             return Decision(manifest, False, "in a vendored folder")
+        if manifest.ecosystem == NATIVE.name and (reason := mere_part(self._tree, manifest, self._manifests)):
+            return Decision(manifest, False, reason)
         if not manifest.folder:
             return None
         if manifest.name is None and manifest.fault is None:
@@ -142,6 +145,8 @@ class _Discovery:
             return "it does not parse" if root.fault else "it has no name"
         if root.umbrella:
             return root.umbrella
+        if only_builds(root) and any(package.ecosystem == root.ecosystem for package in below):
+            return "it only builds the packages below it"
         if root.version in _PLACEHOLDER_VERSIONS:
             return f"its version is {root.version}"
         if root.ecosystem == "composer":

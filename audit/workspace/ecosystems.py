@@ -9,10 +9,11 @@ from audit.model import Malformed, Unverified
 from audit.readers.text import decode_text
 from audit.workspace.composer import COMPOSER
 from audit.workspace.manifest import Manifest
+from audit.workspace.native import CONAN, NATIVE, VCPKG
 from audit.workspace.npm import NPM
 from audit.workspace.python import PYTHON
 
-ECOSYSTEMS = {ecosystem.name: ecosystem for ecosystem in (COMPOSER, PYTHON, NPM)}
+ECOSYSTEMS = {ecosystem.name: ecosystem for ecosystem in (COMPOSER, PYTHON, NPM, NATIVE, VCPKG, CONAN)}
 MANIFEST_NAMES = {name: ecosystem.name for ecosystem in ECOSYSTEMS.values() for name in ecosystem.manifests}
 
 _NAME_IN_WRECKAGE = re.compile(r"""(?m)(?:^|\{)\s*["']?name["']?\s*[:=]\s*["']([\w@./-]+)["']""")

@@ -5,9 +5,9 @@ from functools import cache
 
 _KINDS = {
     "vendored": r"node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|3rd[-_]?party|"
-    r"site-packages|\.?venv|\.yarn|\.tox|\.nox",
+    r"site-packages|\.?venv|\.yarn|\.tox|\.nox|vcpkg_installed",
     "fixture": r"_*(?:[a-z0-9]+[-_.])?fixtures?_*|test[-_]?(?:data|resources|files|projects?|apps?|cases)|"
-    r"__(?:snapshots|testfixtures|mocks)__|cassettes",
+    r"__(?:snapshots|testfixtures|mocks)__|cassettes|test(?:_v1)?_package",
     "test": r"_*tests?_*|specs?|e2e|(?:e2e|integration|smoke|functional|acceptance)[-_]?tests?|integration_testing",
     "template": r"_*templates?_*|skeletons?|boilerplates?|starters?|stubs|blueprints|scaffolds?|.*\{\{.*",
     "example": r"_*examples?_*|.+[-_]examples?|samples?|demos?|playgrounds?|sandbox(?:es)?|recipes|tutorials?",

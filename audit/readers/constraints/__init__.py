@@ -33,6 +33,18 @@ def _npm(version: str, constraint: str) -> bool:
     return meets(version, constraint)
 
 
+def _conan(version: str, constraint: str) -> bool:
+    from audit.readers.constraints.conan import meets
+
+    return meets(version, constraint)
+
+
+def _vcpkg(version: str, constraint: str) -> bool:
+    from audit.readers.constraints.vcpkg import meets
+
+    return meets(version, constraint)
+
+
 def _python(version: str, constraint: str) -> bool:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
     from packaging.version import InvalidVersion, Version
@@ -55,4 +67,10 @@ def _poetry(version: str, constraint: str) -> bool:
     return parse_constraint(constraint).allows(Version.parse(version))
 
 
-_GRAMMARS: dict[str, Callable[[str, str], bool]] = {"composer": _composer, "python": _python, "npm": _npm}
+_GRAMMARS: dict[str, Callable[[str, str], bool]] = {
+    "composer": _composer,
+    "python": _python,
+    "npm": _npm,
+    "conan": _conan,
+    "vcpkg": _vcpkg,
+}

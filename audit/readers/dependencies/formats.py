@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from audit import paths
-from audit.readers.dependencies import composer, locks, npm, pyproject, requirements, setuptools
+from audit.readers.dependencies import composer, conan, locks, npm, pyproject, requirements, setuptools, vcpkg
 from audit.readers.dependencies.model import Declared, Locked
 
 
@@ -34,6 +34,11 @@ BY_NAME: dict[str, Declaring | Locking] = {
     "package.json": Declaring("npm", npm.read_package_json, settings=_NPM_SETTINGS),
     "pnpm-workspace.yaml": Declaring("npm", npm.read_workspace_settings),
     ".yarnrc.yml": Declaring("npm", npm.read_workspace_settings),
+    "vcpkg.json": Declaring("vcpkg", vcpkg.read_vcpkg),
+    "conanfile.txt": Declaring("conan", conan.read_conanfile_txt),
+    "conanfile.py": Declaring("conan", conan.read_conanfile_py),
+    "conandata.yml": Declaring("conan", conan.read_conandata),
+    "conan.lock": Locking("conan", conan.read_conan_lock),
     "composer.lock": Locking("composer", locks.read_composer_lock),
     **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"), Locking("python", locks.read_python_lock)),
     **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), Locking("npm", locks.read_npm_lock)),

@@ -35,6 +35,8 @@ class Declared(NamedTuple):
     redirects: tuple[Dependency, ...] = ()
     """Where a name comes from, should it be required here or below. Without a name: a repository of unknown content."""
     provides: tuple[str, ...] = ()
+    computed: tuple[tuple[str, int], ...] = ()
+    """The expressions whose names only running the file would tell, each with its line."""
 
 
 class Locked(NamedTuple):

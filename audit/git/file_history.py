@@ -1,0 +1,55 @@
+"""Single files of another repository, with their past."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from audit.git.objects import MissingObject, Objects, OversizedObject
+from audit.git.process import Git, GitFailed
+
+_LIMIT = 16 * 1024 * 1024
+
+
+def clone_bare(url: str, folder: Path, branch: str) -> None:
+    git = Git(folder, {"GIT_ALLOW_PROTOCOL": "http:https:ssh:git"})
+    chosen = [f"--branch={branch}"] if branch else []
+    git(
+        "clone",
+        "--quiet",
+        "--bare",
+        "--single-branch",
+        "--no-tags",
+        "--template=",
+        *chosen,
+        "--",
+        url,
+        ".",
+        online=True,
+    )
+
+
+class FileHistory:
+    """Raises GitFailed. The folder must be the top of a repository, and only its commits count."""
+
+    def __init__(self, folder: Path, branch: str) -> None:
+        self._git = Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)})
+        self._tip = self._git("rev-parse", "--verify", "--end-of-options", f"{branch or 'HEAD'}^{{commit}}").strip()
+        self.shallow = self._git("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def holds(self, path: str) -> bool:
+        return bool(self._git("ls-tree", self._tip, "--", path))
+
+    def states(self, path: str) -> Iterator[tuple[datetime, bytes]]:
+        """Each content with the moment at which it reached the branch, the oldest first."""
+        options = ("--first-parent", "-m", "--root", "--reverse", "--no-follow", "--format=%ct", "--raw", "--no-abbrev")
+        objects, moment = Objects(self._git), 0
+        try:
+            for line in self._git("log", *options, "--no-color", self._tip, "--", path).splitlines():
+                if line.isdecimal():
+                    moment = int(line)
+                elif line.startswith(":") and (blob := line.split()[3]).strip("0"):
+                    yield datetime.fromtimestamp(moment, UTC), objects.read(blob.encode(), _LIMIT)[1]
+        except (MissingObject, OversizedObject, OverflowError, ValueError):
+            raise GitFailed(f"a version of {path} cannot be read") from None
+        finally:
+            objects.close()
