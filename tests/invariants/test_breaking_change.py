@@ -55,6 +55,13 @@ BREAKS = {
     ),
 }
 HARMLESS = {
+    "class A {function g(){}}": "class B {function g(){}} class_exists(B::class); if (false) {class A {}}",
+    "interface I {function f(int $a);} class A implements I {function f($a){}}": (
+        "interface I {function f(int $a);} class A implements I {function f(int $a){}}"
+    ),
+    "/** @internal */ class P {function f(){}} class A extends P {}": (
+        "class P {/** @internal */ function f(){}} class A extends P {}"
+    ),
     "final class A {protected function f(){} private $p;}": "final readonly class A {}",
     "/** @final */ class A {protected $p;}": "final class A {}",
     "/** @internal */ class A {}": "",

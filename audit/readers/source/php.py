@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.readers.source.php_declarations import DECLARATIONS, Declarer, children
-from audit.readers.source.php_facts import Alias, Declaration, Import, PhpFile, Scope
+from audit.readers.source.php_facts import TYPE_KINDS, Alias, Declaration, Import, PhpFile, Scope
 from audit.readers.syntax import line_of, parse, source_of, text_of, walk
 
 if TYPE_CHECKING:
@@ -29,12 +29,16 @@ def read_php(data: bytes) -> PhpFile:
     source = source_of(data)
     root = parse_php(source)
     scopes, declarations, aliases, includes = [Scope()], list[Declaration](), list[Alias](), list[str]()
+    stubs, loaded = list[Declaration](), set[str]()
     for node in _outside_declarations(root):
         declarer = Declarer(source, scopes[-1])
         if node.type == "namespace_definition":
             scopes.append(Scope(text_of(node.child_by_field_name("name")), (), line_of(node)))
         elif node.type == "namespace_use_declaration":
             scopes[-1] = scopes[-1]._replace(imports=(*scopes[-1].imports, *_imports(node)))
+        elif _is_dead(node):
+            bodies = children(node.child_by_field_name("body"), *DECLARATIONS)
+            stubs += (found for body in bodies for found in declarer.declarations(body) if found.kind in TYPE_KINDS)
         elif node.type in DECLARATIONS:
             declarations += declarer.declarations(node)
         elif node.type in _INCLUDES:
@@ -44,8 +48,13 @@ def read_php(data: bytes) -> PhpFile:
             values = [argument.value for argument in declarer.arguments(node.child_by_field_name("arguments"))]
             if function == "class_alias" and len(values) > 1 and values[1]:
                 aliases.append(Alias(values[1].lstrip("\\"), values[0] and values[0].lstrip("\\"), line_of(node)))
+            elif function in ("class_exists", "interface_exists") and len(values) == 1 and values[0]:
+                loaded.add(values[0])
             elif function == "define" and values and values[0]:
                 declarations.append(Declaration("const", values[0].lstrip("\\"), line_of(node)))
+    # A stub for editors stands for an alias, which the one class that this file loads sets up.
+    originals = loaded - {stub.name for stub in stubs}
+    aliases += (Alias(stub.name, min(originals) if len(originals) == 1 else None, stub.line) for stub in stubs)
     return PhpFile(tuple(scopes), tuple(declarations), tuple(aliases), tuple(includes), _unread_line(root))
 
 
@@ -54,7 +63,12 @@ def _outside_declarations(root: "Node") -> Iterator["Node"]:
     while pending:
         yield (node := pending.pop())
         if node.type not in DECLARATIONS and node.type not in _OPAQUE:
-            pending += reversed(node.named_children)
+            pending += reversed(node.children_by_field_name("alternative") if _is_dead(node) else node.named_children)
+
+
+def _is_dead(node: "Node") -> bool:
+    condition = node.child_by_field_name("condition") if node.type == "if_statement" else None
+    return text_of(condition).strip("(\\ )").lower() == "false"
 
 
 def _imports(node: "Node") -> Iterator[Import]:

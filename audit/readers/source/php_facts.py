@@ -111,7 +111,7 @@ class Declaration(NamedTuple):
 
 
 class Alias(NamedTuple):
-    """A call of `class_alias`. The original is None where it is computed."""
+    """A call of `class_alias`, or a stub under `if (false)`. The original is None where the file does not tell."""
 
     name: str
     original: str | None

@@ -35,6 +35,8 @@ class Comparison(NamedTuple):
     new: Declaration
     holder: str = "object"
     extensible: bool = False
+    stood_in_public: bool = True
+    """False for a member of an internal type, which loses nothing by a tag of its own."""
 
     def fault(self) -> str | None:
         """The first thing that breaks, as the rest of a sentence that starts with the name."""
@@ -45,7 +47,7 @@ class Comparison(NamedTuple):
         gained, lost = set(new.modifiers) - set(old.modifiers), set(old.modifiers) - set(new.modifiers)
         if _OPENNESS.index(new.visibility) < _OPENNESS.index(old.visibility):
             yield f"went from {old.visibility} to {new.visibility}"
-        if is_internal(new):
+        if is_internal(new) and self.stood_in_public:
             yield "was taken out of the public API by a tag"
         if "static" in lost:
             yield "is no longer static"
@@ -75,7 +77,7 @@ class Comparison(NamedTuple):
         only_documented = any(not side.type and side.tagged("var") for side in (old, new))
         differs = self._exceeds(new.type, old.type) or (writable and self._refuses(old.type, new.type))
         if differs and not only_documented:
-            yield f"changed its type from {spelled(old.type)} to {spelled(new.type)}"
+            yield f"changed its type {_change(old.type, new.type)}"
 
     def _caller_faults(self) -> Iterator[str]:
         old, new = self.old, self.new
@@ -93,12 +95,12 @@ class Comparison(NamedTuple):
             if moved and (narrowed or (before.type and before.type == after.type)):
                 yield f"moved the parameter ${before.name} from position {place + 1} to {places[before.name] + 1}"
             if narrowed:
-                yield f"changed the type of ${before.name} from {spelled(before.type)} to {spelled(after.type)}"
+                yield f"changed the type of ${before.name} {_change(before.type, after.type)}"
             if after.by_reference and not before.by_reference:
                 yield f"now takes ${after.name} by reference"
         gave_value = old.type not in ((("void",),), (("never",),))
         if gave_value and (new.type or not new.tagged("return")) and self._exceeds(new.type, old.type):
-            yield f"changed its return type from {spelled(old.type)} to {spelled(new.type)}"
+            yield f"changed its return type {_change(old.type, new.type)}"
 
     def _implementer_faults(self) -> Iterator[str]:
         old, new = self.old, self.new
@@ -108,9 +110,9 @@ class Comparison(NamedTuple):
             yield f"no longer requires the parameter ${old.parameters[_required(old) - 1].name}"
         for _, before, after in self._pairs():
             if self._exceeds(after.type, before.type):
-                yield f"widened ${before.name} from {spelled(before.type)} to {spelled(after.type)}"
+                yield f"widened ${before.name} {_change(before.type, after.type)}"
         if (new.type and not old.type and old.name.lower() != "__tostring") or self._exceeds(old.type, new.type):
-            yield f"changed its return type from {spelled(old.type)} to {spelled(new.type)}"
+            yield f"changed its return type {_change(old.type, new.type)}"
 
     def _pairs(self) -> Iterator[tuple[int, Parameter, Parameter]]:
         """The parameters that take the same argument."""
@@ -118,6 +120,11 @@ class Comparison(NamedTuple):
         for place, before in enumerate(self.old.parameters):
             if place < len(new) or (new and new[-1].variadic):
                 yield place, before, new[min(place, len(new) - 1)]
+
+
+def _change(old: Type, new: Type) -> str:
+    in_full = spelled(old) == spelled(new)
+    return f"from {spelled(old, in_full)} to {spelled(new, in_full)}"
 
 
 def _required(declared: Declaration) -> int:

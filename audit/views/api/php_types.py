@@ -125,10 +125,24 @@ class TypeComparison(NamedTuple):
             return None
         if new.owner.kind == "interface" and self.new.may_inherit("class"):
             return None
-        before, after = self._bound(old), self._bound(new)
+        before, after = self._with_inherited_types(key, self._bound(old), new.declared), self._bound(new)
         if key == _CONSTRUCTOR and "abstract" in self.new.declared.modifiers and after.visibility == "protected":
             before = before._replace(visibility="protected")
-        return Comparison(self.package, before, after, self.new.declared.name, self._extensible).fault()
+        in_public = not is_internal(old.owner)
+        return Comparison(self.package, before, after, self.new.declared.name, self._extensible, in_public).fault()
+
+    def _with_inherited_types(self, key: Key, old: Declaration, new: Declaration) -> Declaration:
+        """An untyped parameter was bound by its ancestors' type. Where one may have that, the new type is believed."""
+        if key == _CONSTRUCTOR or all(parameter.type for parameter in old.parameters):
+            return old
+        ancestors = filter(None, (lineage(self.released, name) for name in self.old.ancestors.values()))
+        contracts = [found.members[key].declared for found in ancestors if key in found.members]
+        contracts += [new] if self.old.unknown else []
+        parameters = list(old.parameters)
+        for contract in contracts:
+            for place, promised in enumerate(contract.parameters[: len(parameters)]):
+                parameters[place] = parameters[place]._replace(type=parameters[place].type or promised.type)
+        return old._replace(parameters=tuple(parameters))
 
     def _bound(self, member: Member) -> Declaration:
         name = self.new.declared.name

@@ -33,7 +33,7 @@ def facts_of(package: PackageView, path: str) -> PhpFile:
 
 
 def symbols_in(package: PackageView, path: str) -> list[Symbol]:
-    """Aliases come first, because a stub for editors often stands beside one."""
+    """Aliases come first, because they count where a condition also declares the name."""
     facts = facts_of(package, path)
     found: tuple[Declaration | Alias, ...] = (*facts.aliases, *facts.declarations)
     return [Symbol(package, path, declared) for declared in found]

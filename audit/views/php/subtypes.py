@@ -8,9 +8,10 @@ _SPLIT = {"bool": (("false",), ("true",)), "iterable": (("array",), ("Traversabl
 _MAY_BE_CALLABLE = ("string", "array", "object")
 
 
-def spelled(written: Type) -> str:
+def spelled(written: Type, in_full: bool = False) -> str:
     ordered = sorted(written, key=lambda names: names == ("null",))
-    return "|".join("&".join(name.rpartition("\\")[2] for name in names) for names in ordered) or "no type"
+    parts = ("&".join(name if in_full else name.rpartition("\\")[2] for name in names) for names in ordered)
+    return "|".join(parts) or "no type"
 
 
 def exceeds(package: PackageView, inner: Type, outer: Type, static: str = "object") -> bool:
