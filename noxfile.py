@@ -1,5 +1,6 @@
 """`nox` runs the linters and the tests."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,6 +8,15 @@ import nox
 
 nox.options.sessions = ["test"]
 nox.options.reuse_venv = "yes"
+
+_SERVERS = (
+    "pypiserver[passlib]>=2,<3",
+    "devpi-server>=6,<7",
+    "devpi-client",
+    "twine",
+    "conan>=2,<3",
+    "conan-server>=2,<3",
+)
 
 
 @nox.session
@@ -18,6 +28,17 @@ def test(session: nox.Session) -> None:
     session.run("mypy")
     session.run("lint-imports")
     session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def servers(session: nox.Session) -> None:
+    """Test against real registries on loopback and the ecosystems' own libraries. Needs npm and Debian's Composer."""
+    session.install("-e", ".", "pytest", "pytest-xdist", *_SERVERS)
+    modules = Path(session.virtualenv.location, "node", "node_modules")
+    quiet = ("--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--loglevel=error")
+    session.run("npm", "install", "--prefix", str(modules.parent), *quiet, "verdaccio@6", "semver@7", external=True)
+    paths = {"PATH": f"{modules / '.bin'}{os.pathsep}{os.environ['PATH']}", "NODE_PATH": str(modules)}
+    session.run("pytest", "-q", "-n", "auto", "tests/servers", *session.posargs, env=paths)
 
 
 @nox.session

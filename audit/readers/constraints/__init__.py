@@ -51,7 +51,8 @@ def _python(version: str, constraint: str) -> bool:
 
     try:
         parsed = Version(version)
-        return SpecifierSet(constraint).contains(parsed, prereleases=True)
+        # `===` compares the text as it was written.
+        return SpecifierSet(constraint).contains(version, prereleases=True)
     except InvalidVersion:
         return False
     except InvalidSpecifier:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 _VERSION = re.compile(
     r"v?(\d+(?:\.\d+){0,3})((?:\.[x*]){0,3})"
-    r"(?:[._-]?(stable|beta|b|rc|alpha|a|patch|pl|p)((?:[.-]?\d++)*+))?([.-]?dev)?(?:\+\S+)?",
+    r"(?:[._-]?(stable|beta|b|rc|alpha|a|patch|pl|p)((?:[.-]?\d++)*+))?([.-]?dev)?(\+\S+)?",
     re.IGNORECASE | re.ASCII,
 )
 _DEV, _STABLE = 0, 4
-_STAGES = {"alpha": 1, "a": 1, "beta": 2, "b": 2, "rc": 3, "stable": _STABLE, "patch": 5, "pl": 5, "p": 5}
+_STAGES = {"dev": _DEV, "alpha": 1, "a": 1, "beta": 2, "b": 2, "rc": 3, "patch": 5, "pl": 5, "p": 5}
 _BRANCH_NUMBER = 9_999_999
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     **dict.fromkeys(("", "=", "=="), operator.eq),
@@ -23,7 +23,9 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 
-_Key = tuple[tuple[int, ...], int, tuple[int, ...]]
+_Suffix = tuple[tuple[int, int], ...]
+"""Words and numbers as (rank, value). In PHP's order a number, like the end, ranks between `RC` and `patch`."""
+_Key = tuple[tuple[int, ...], _Suffix]
 _Bound = tuple[str, _Key | str]
 """An operator with a version, or with the name of a branch."""
 
@@ -31,37 +33,39 @@ _Bound = tuple[str, _Key | str]
 class _Written(NamedTuple):
     numbers: tuple[int, ...]
     wildcard: bool
-    key: _Key
+    suffix: _Suffix
     has_suffix: bool
+    has_build: bool
 
-    @property
+    def key(self, stage: int | None = None) -> _Key:
+        padded = (*self.numbers, *[_BRANCH_NUMBER if self.wildcard else 0] * 3)[:4]
+        return padded, (*self.suffix, *([] if stage is None else [(stage, 0)]), (_STABLE, -1))
+
     def floor(self) -> _Key:
         """A bound without a suffix takes the prereleases of its version with it."""
-        return self.key if self.has_suffix else _start(self.numbers)
+        return self.key(None if self.has_suffix else _DEV)
 
     def following(self, size: int) -> _Key:
         return _start((*self.numbers[: size - 1], self.numbers[size - 1] + 1))
 
 
 def _start(numbers: tuple[int, ...]) -> _Key:
-    return (*numbers, 0, 0, 0)[:4], _DEV, ()
+    return (*numbers, 0, 0, 0)[:4], ((_DEV, 0), (_STABLE, -1))
 
 
 def _parse(text: str) -> _Written:
     if (match := _VERSION.fullmatch(text)) is None:
         raise ValueError(text)
-    core, wildcard, stage, counts, dev = match.groups("")
-    numbers = tuple(map(int, core.split(".")))
-    padded = (*numbers, *[_BRANCH_NUMBER if wildcard else 0] * 3)[:4]
-    rank = _STAGES[stage.lower()] if stage else _DEV if dev else _STABLE
-    key = padded, rank, tuple(map(int, re.findall(r"\d+", counts)))
-    return _Written(numbers, bool(wildcard), key, bool(stage or dev))
+    core, wildcard, stage, counts, dev, build = match.groups("")
+    words = [] if stage.lower() == "stable" else re.findall(r"\w+", f"{stage} {counts} {dev}".lower())
+    suffix = tuple((_STABLE, int(word)) if word.isdigit() else (_STAGES[word], 0) for word in words)
+    return _Written(tuple(map(int, core.split("."))), bool(wildcard), suffix, bool(stage or dev), bool(build))
 
 
 def meets(version: str, constraint: str) -> bool:
     alternatives = _alternatives(constraint)
     try:
-        key = version if version.startswith("dev-") else _parse(version).key
+        key = version if version.startswith("dev-") else _parse(version).key()
     except ValueError:
         return False
     return any(all(_within(key, *bound) for bound in bounds) for bounds in alternatives)
@@ -77,7 +81,7 @@ def _within(key: _Key | str, sign: str, limit: _Key | str) -> bool:
 def _alternatives(constraint: str) -> list[list[_Bound]]:
     alternatives = []
     for text in re.split(r"\|\|?", " ".join(constraint.split())):
-        joined = re.sub(r"(?<=[<>=]) ", "", re.sub(r" as \S+", "", text)).replace(" - ", "\0")
+        joined = re.sub(r"(?<=[<>=]) ", "", re.sub(r" as [^\s,]+", "", text)).replace(" - ", "\0")
         if not (terms := joined.replace(",", " ").split()):
             raise ValueError(constraint)
         alternatives.append([bound for term in terms for bound in _bounds(term)])
@@ -85,31 +89,46 @@ def _alternatives(constraint: str) -> list[list[_Bound]]:
 
 
 def _bounds(term: str) -> list[_Bound]:
-    term = re.sub(r"(?i)@(?:stable|rc|beta|alpha|dev)$", "", term).partition("#")[0]
-    if re.fullmatch(r"(?:v?[xX*](?:\.[xX*])*)?", term):
-        return []
     if "\0" in term:
         low, high = map(_parse, term.split("\0"))
         whole = len(high.numbers) > 2 or high.has_suffix
-        return [(">=", low.floor), ("<=", high.key) if whole else ("<", high.following(len(high.numbers)))]
+        return [(">=", low.floor()), ("<=", high.key()) if whole else ("<", high.following(len(high.numbers)))]
+    flag = re.search(r"(?i)@(stable|rc|beta|alpha|dev)$", term)
+    term = term[: flag.start() if flag else None].partition("#")[0]
+    if re.fullmatch(r"(?:v?[xX*](?:\.[xX*])*)?", term):
+        # Only the shortest spelling takes branches too.
+        return [(">=", _start((0,)))] if len(term) > 1 else []
     text = term.lstrip("<>=!~^")
     sign = term.removesuffix(text)
     if sign not in (*_OPERATORS, "~", "^"):
         raise ValueError(term)
     if sign in _OPERATORS and (text.startswith("dev-") or (text.endswith("-dev") and not _VERSION.fullmatch(text))):
         return [(sign, text if text.startswith("dev-") else f"dev-{text.removesuffix('-dev')}")]
-    return _numeric_bounds(sign, _parse(text))
+    version = _parse(text)
+    if sign in ("~", "^") or (version.wildcard and not version.has_suffix):
+        return _range(sign, version)
+    return [(sign, _limit(sign, text, version, _STAGES.get(flag[1].lower()) if flag else None))]
 
 
-def _numeric_bounds(sign: str, version: _Written) -> list[_Bound]:
+def _range(sign: str, version: _Written) -> list[_Bound]:
     size = len(version.numbers)
     if version.wildcard and not version.has_suffix:
         if sign:
             raise ValueError(sign)
-        return [(">=", version.floor), ("<", version.following(size))]
+        lower: list[_Bound] = [(">=", _start(version.numbers))] if any(version.numbers) else []
+        return [*lower, ("<", version.following(size))]
     if sign == "~":
-        return [(">=", version.floor), ("<", version.following(max(1, size + version.wildcard - 1)))]
-    if sign == "^":
-        first = next((place for place, number in enumerate(version.numbers[:3], 1) if number), min(size, 3))
-        return [(">=", version.floor), ("<", version.following(first))]
-    return [(sign, version.floor if sign in ("<", ">=") else version.key)]
+        kept = max(1, size + version.wildcard - 1)
+    else:
+        kept = next((place for place, number in enumerate(version.numbers[:3], 1) if number), min(size, 3))
+    # Composer appends `-dev` to the text, where it becomes part of the build and is dropped with it.
+    return [(">=", version.key() if version.has_build else version.floor()), ("<", version.following(kept))]
+
+
+def _limit(sign: str, text: str, version: _Written, flag: int | None) -> _Key:
+    is_stable = all(rank >= _STABLE for rank, _ in version.suffix)
+    if flag is not None and is_stable and sign not in ("", "=", "=="):
+        return version.key(flag)
+    # Composer sees a suffix here only after a hyphen and at the very end, and misses `rc`.
+    spelled = re.search(r"-(?:(?:stable|beta|b|alpha|a|patch|pl|p)(?:[.-]?\d++)*+)?(?:[.-]?dev)?$", text.lower())
+    return version.key(_DEV if sign in ("<", ">=") and not spelled else None)
