@@ -42,7 +42,11 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
     ]
     verdict = verdict_of(result for report in reports for result in report.results)
     source, notes = workspace.policy.source, _notes(workspace)
-    return Report(__version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), (), notes)
+    findings = (finding for result in results.values() for finding in result.findings)
+    reviewers = tuple(sorted({owner for finding in findings for owner in finding.owners}))
+    return Report(
+        __version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), reviewers, notes
+    )
 
 
 def _results(

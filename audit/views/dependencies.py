@@ -9,18 +9,21 @@ from audit.git.snapshot import LOCK_LIMIT
 from audit.model import Malformed, Unverified
 from audit.readers.constraints import satisfies
 from audit.readers.dependencies.formats import Declaring
-from audit.readers.dependencies.model import Dependency, Source
+from audit.readers.dependencies.model import TRANSITIVE, Dependency, Source
 from audit.views.dependency_files import declaring_files, dependency_files, is_sample, lock_files, with_included
 from audit.views.dependency_sources import with_source, written_in
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
+from audit.views.workspace import WorkspaceView
 
 __all__ = ["Dependency", "Source", "is_own", "locked_versions", "new_dependencies", "satisfies"]
 
 
 class _Names(NamedTuple):
     names: set[str]
+    direct: set[str]
+    """Those that a manifest asks for itself."""
     gaps: list[Unverified]
     """Why some may be missing."""
 
@@ -49,7 +52,7 @@ def _new_in(package: PackageView, path: str, form: Declaring, existed: bool) -> 
     with suppress(Malformed):
         before = {dependency.name for dependency in written_in(base.tree, path, form)} if existed else set()
     for dependency in written_in(package.tree, path, form):
-        if dependency.name not in before and not _is_known(base, dependency):
+        if dependency.name not in before and not is_known(base, dependency):
             yield with_source(package.repository, dependency, form)
     for expression, line in package.tree.facts(form.read, path).computed:
         if not existed or expression not in _computed_in(base, path, form):
@@ -62,9 +65,9 @@ def _computed_in(repository: RepositoryView, path: str, form: Declaring) -> list
     return []
 
 
-def _is_known(base: RepositoryView, dependency: Dependency) -> bool:
+def is_known(base: RepositoryView, dependency: Dependency) -> bool:
     gaps = []
-    for gather in (_declared_names, _locked_names):
+    for gather in (declared_names, _locked_names):
         known = gather(base, dependency.ecosystem)
         if dependency.name in known.names:
             return True
@@ -77,13 +80,14 @@ def _is_known(base: RepositoryView, dependency: Dependency) -> bool:
 
 
 @derived
-def _declared_names(repository: RepositoryView, ecosystem: str) -> _Names:
-    known = _Names(set(), [])
+def declared_names(repository: RepositoryView, ecosystem: str) -> _Names:
+    known = _Names(set(), set(), [])
     for package in dependency_files(repository):
         for path, form in declaring_files(package).items():
             try:
                 written = written_in(repository.tree, path, form) if form.ecosystem == ecosystem else []
                 known.names.update(dependency.name for dependency in written)
+                known.direct.update(dependency.name for dependency in written if dependency.group != TRANSITIVE)
             except Unverified as gap:
                 known.gaps.append(gap)
     return known
@@ -91,7 +95,7 @@ def _declared_names(repository: RepositoryView, ecosystem: str) -> _Names:
 
 @derived
 def _locked_names(repository: RepositoryView, ecosystem: str) -> _Names:
-    known = _Names(set(), [])
+    known = _Names(set(), set(), [])
     for path, form in lock_files(repository, ecosystem).items():
         try:
             known.names.update(entry.name for entry in repository.tree.facts(form.read, path, limit=LOCK_LIMIT))
@@ -119,10 +123,14 @@ def locked_versions(package: PackageView, dependency: Dependency) -> list[str]:
 def is_own(package: PackageView, dependency: Dependency) -> bool:
     """Whether it has the vendor or scope of a package here. The trusted commit decides, not the change."""
     vendor, slash, _ = dependency.name.partition("/")
+    return bool(slash) and _owns(package.workspace, dependency.ecosystem, vendor)
 
+
+@derived
+def _owns(workspace: WorkspaceView, ecosystem: str, vendor: str) -> bool:
     def shares(other: PackageView) -> bool:
         named = other.manifest is not None and (other.manifest.name or "").lower().startswith(f"{vendor}/")
-        return named and other.identity.ecosystem == dependency.ecosystem
+        return named and other.identity.ecosystem == ecosystem
 
-    repositories = dict.fromkeys(other.repository for other in package.workspace.packages if slash and shares(other))
+    repositories = dict.fromkeys(other.repository for other in workspace.packages if shares(other))
     return any(any(map(shares, each.trusted.packages or each.packages)) for each in repositories)

@@ -5,7 +5,9 @@ from contextlib import suppress
 from audit import paths
 from audit.git.snapshot import Snapshot
 from audit.model import Unverified
-from audit.readers.dependencies.formats import ENDINGS, REQUIREMENTS, Declaring, Locking, format_of
+from audit.readers.dependencies.formats import BY_NAME, ENDINGS, REQUIREMENTS, Declaring, Locking, format_of
+from audit.readers.dependencies.indexes import INDEX_FILES
+from audit.readers.dependencies.requirements import read_constraining, read_included
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
@@ -70,3 +72,30 @@ def lock_files(repository: RepositoryView, ecosystem: str) -> dict[str, Locking]
         for path, form in files.items()
         if isinstance(form, Locking) and form.ecosystem == ecosystem
     }
+
+
+@derived
+def settings_files(package: PackageView) -> dict[str, Declaring | None]:
+    """Its declaring files, pip's constraints files, and with None the files that only set indexes."""
+    files: dict[str, Declaring | None] = dict.fromkeys(_index_files(package.repository).get(package, ()))
+    files |= declaring_files(package)
+    pending = [path for path, form in files.items() if form is REQUIREMENTS]
+    for path in pending:
+        with suppress(Unverified):
+            for name in (*package.tree.facts(read_constraining, path), *package.tree.facts(read_included, path)):
+                found = package.tree.resolve(paths.join(paths.parent(path), name))
+                if found and found not in files and package.tree.is_file(found):
+                    files[found] = REQUIREMENTS
+                    pending.append(found)
+    return files
+
+
+@derived
+def _index_files(repository: RepositoryView) -> dict[PackageView, list[str]]:
+    names = tuple(INDEX_FILES.keys() - BY_NAME.keys())
+    files: dict[PackageView, list[str]] = {}
+    for path in sorted([path for path in repository.tree.files if path.endswith(names)]):
+        owner = repository.owner(path) if paths.basename(path) in names else None
+        if owner and not is_sample(paths.parent(paths.relative(path, owner.folder))):
+            files.setdefault(owner, []).append(path)
+    return files

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from audit.listings import Listing, Release
 from audit.model import Finding, Unverified
 from audit.queries import Absent, Found, Query
+from audit.readers.dependencies.model import TRANSITIVE
 from audit.views.dependencies import Dependency, Source, new_dependencies, satisfies
+from audit.views.dependency_locks import bumped_versions, new_in_locks
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.registry import listing_query
@@ -21,6 +23,10 @@ class Newcomer(NamedTuple):
     @property
     def first(self) -> Dependency:
         return self.declarations[0]
+
+    @property
+    def is_direct(self) -> bool:
+        return any(dependency.group != TRANSITIVE for dependency in self.declarations)
 
     def query(self, *, branches: bool = False) -> Query[Listing]:
         first = self.first
@@ -38,18 +44,35 @@ class Newcomer(NamedTuple):
 
 
 @derived
+def _arrivals(package: PackageView) -> list[Dependency | Unverified]:
+    return [*new_dependencies(package), *new_in_locks(package)]
+
+
+@derived
 def newcomers(package: PackageView) -> list[Newcomer]:
+    """Whether a manifest declares them or only a lock file holds them."""
+    return _grouped(package, _arrivals(package))
+
+
+def bumped(package: PackageView) -> list[Newcomer]:
+    """The old names that are locked or pinned to a new version, which each declaration has for its constraint."""
+    return _grouped(package, bumped_versions(package))
+
+
+def _grouped(package: PackageView, dependencies: Iterable[Dependency | Unverified]) -> list[Newcomer]:
     by_name: dict[tuple[str, str], list[Dependency]] = {}
-    for found in new_dependencies(package):
+    for found in dependencies:
         if isinstance(found, Dependency) and found.source is Source.REGISTRY:
             by_name.setdefault((found.ecosystem, found.name), []).append(found)
     return [Newcomer(package, tuple(declarations)) for declarations in by_name.values()]
 
 
-def judged(package: PackageView, judge: Callable[[Newcomer], Finding | None]) -> Iterator[Finding | Unverified]:
+def judged(
+    package: PackageView, judge: Callable[[Newcomer], Finding | None], among: Iterable[Newcomer] | None = None
+) -> Iterator[Finding | Unverified]:
     """What `judge` finds. A name or a file that cannot be judged does not stop the others."""
-    yield from (found for found in new_dependencies(package) if isinstance(found, Unverified))
-    for newcomer in newcomers(package):
+    yield from (found for found in _arrivals(package) if isinstance(found, Unverified))
+    for newcomer in newcomers(package) if among is None else among:
         try:
             if finding := judge(newcomer):
                 yield finding

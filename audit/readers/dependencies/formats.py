@@ -29,6 +29,7 @@ _NPM_SETTINGS = ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")
 BY_NAME: dict[str, Declaring | Locking] = {
     "composer.json": Declaring("composer", composer.read_composer, settings=("composer.json",)),
     "pyproject.toml": Declaring("python", pyproject.read_pyproject, pyproject.read_included, ("pyproject.toml",)),
+    "Pipfile": Declaring("python", pyproject.read_pipfile),
     "setup.cfg": Declaring("python", setuptools.read_setup_cfg, setuptools.read_included),
     "setup.py": Declaring("python", setuptools.read_setup_py),
     "package.json": Declaring("npm", npm.read_package_json, settings=_NPM_SETTINGS),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from audit.readers.dependencies.composer import provided_by
 from audit.readers.dependencies.model import Locked, Source
@@ -10,13 +11,15 @@ from audit.readers.dependencies.npm import parse_spec, split_name
 from audit.readers.dependencies.requirements import canonical
 from audit.readers.documents import read_document
 from audit.readers.text import decode_text
-from audit.readers.values import dig, items, string, table
+from audit.readers.values import dig, items, string, strings, table
 
 _PYTHON_SOURCES = {
     **dict.fromkeys(("git", "vcs"), Source.GIT),
     **dict.fromkeys(("url", "archive"), Source.URL),
     **dict.fromkeys(("editable", "virtual", "directory", "path", "file"), Source.PATH),
 }
+_PNPM_LINE = r"(?m)^(?:(  )?([^\s#].*)|    (resolution: .*|  (?:tarball|repo): .*))"
+_YARN_FIELD = r"(?m)^  (version|resolved|resolution):? (.*)"
 
 
 def _distinct(entries: Iterable[Locked]) -> tuple[Locked, ...]:
@@ -27,7 +30,8 @@ def read_composer_lock(data: bytes) -> tuple[Locked, ...]:
     lock, entries = read_document(data, "json").value, []
     for entry in (*items(lock, "packages"), *items(lock, "packages-dev")):
         source = Source.PATH if dig(entry, "dist", "type") == "path" else Source.REGISTRY
-        entries.append(Locked((string(entry, "name") or "").lower(), string(entry, "version") or "", source))
+        url = string(entry, "dist", "url") or string(entry, "source", "url") or ""
+        entries.append(Locked((string(entry, "name") or "").lower(), string(entry, "version") or "", source, url))
         entries += [Locked(name, "", Source.VIRTUAL) for name in provided_by(entry)]
     return _distinct(entries)
 
@@ -40,13 +44,32 @@ def read_python_lock(data: bytes) -> tuple[Locked, ...]:
         # Poetry gives the URL of a private index in the same place as that of an archive.
         known = () if words[0] == "legacy" else (_PYTHON_SOURCES[word] for word in words if word in _PYTHON_SOURCES)
         source = next(iter(known), Source.REGISTRY)
-        entries.append(Locked(canonical(string(entry, "name") or ""), string(entry, "version") or "", source))
+        name, version = canonical(string(entry, "name") or ""), string(entry, "version") or ""
+        entries += [Locked(name, version, source, location) for location in _python_locations(entry, source)]
     return _distinct(entries)
 
 
-def _npm_entry(name: str, spec: str, version: str | None = None) -> Locked:
+def _python_locations(entry: Any, source: Source) -> set[str]:
+    holders = [dig(entry, key) for key in ("source", "vcs", "archive", "directory")]
+    keys = ("registry", "index", "git", "url", "editable", "virtual", "directory", "path")
+    origin = next((found for holder in (*holders, entry) for key in keys if (found := string(holder, key))), "")
+    files = (*items(entry, "sdist"), *items(entry, "wheels")) if source is Source.REGISTRY else ()
+    # The files are what gets downloaded, whatever index the entry names.
+    return {origin, *("/".join(url.split("/")[:3]) for file in files if (url := string(file, "url")))}
+
+
+def _npm_entry(name: str, spec: str, version: str | None = None, resolved: str | None = None) -> Locked:
     found = parse_spec(name, spec)
-    return Locked(found.name, version or found.constraint, found.source)
+    entry = Locked(found.name, version or found.constraint, found.source, found.location)
+    if not resolved or found.source is not Source.REGISTRY:
+        return entry
+    folder, tarball, _ = unquote(resolved).rpartition("/-/")
+    if not tarball or not folder.startswith("http"):
+        return entry._replace(source=parse_spec(name, resolved).source, location=resolved)
+    # The URL decides which package is installed, whatever the entry is called.
+    scope, _, last = folder.rpartition("/")
+    scope = scope.rpartition("/")[2]
+    return entry._replace(name=f"{scope}/{last}" if scope.startswith("@") else last, location=resolved)
 
 
 def read_npm_lock(data: bytes) -> tuple[Locked, ...]:
@@ -54,27 +77,33 @@ def read_npm_lock(data: bytes) -> tuple[Locked, ...]:
     for place, entry in table(lock, "packages").items():
         if "node_modules/" in place:
             name, resolved = string(entry, "name") or place.rpartition("node_modules/")[2], string(entry, "resolved")
-            spec = "link:" if dig(entry, "link") else resolved if resolved and "/-/" not in resolved else ""
-            entries.append(_npm_entry(name, spec, string(entry, "version")))
+            spec = f"link:{resolved or ''}" if dig(entry, "link") else ""
+            if not dig(entry, "inBundle"):
+                entries.append(_npm_entry(name, spec, string(entry, "version"), resolved))
     return _distinct(entries or _nested(lock))
 
 
 def _nested(holder: Any) -> Iterator[Locked]:
     for name, entry in table(holder, "dependencies").items():
-        yield _npm_entry(name, string(entry, "version") or "")
+        yield _npm_entry(name, string(entry, "version") or "", resolved=string(entry, "resolved"))
         yield from _nested(entry)
 
 
 def read_bun_lock(data: bytes) -> tuple[Locked, ...]:
     packages = table(read_document(data, "json5").value, "packages")
-    firsts = (first for key in packages for first in items(packages, key)[:1])
-    return _distinct(_npm_entry(*split_name(first)) for first in firsts if isinstance(first, str))
+    rows = (strings(packages, key) for key in packages)
+    return _distinct(_npm_entry(*split_name(row[0]), resolved="".join(row[1:2])) for row in rows if row)
 
 
 def read_pnpm_lock(data: bytes) -> tuple[Locked, ...]:
-    entries, section = [], ""
-    for indent, line in re.findall(r"(?m)^(  )?([^\s#].*)", decode_text(data)):
-        if not indent:
+    entries: list[Locked] = []
+    section = ""
+    for indent, line, resolution in re.findall(_PNPM_LINE, decode_text(data)):
+        if resolution:
+            url = re.search(r"(?:tarball|repo): [\"']?([^\s,}\"']+)", resolution)
+            if url and entries and entries[-1].source is Source.REGISTRY:
+                entries[-1] = _npm_entry(entries[-1].name, "", entries[-1].version, url[1])
+        elif not indent:
             section = line.rstrip()
         elif section == "packages:":
             key = line.partition(": ")[0].rstrip(": ").strip("\"'").removeprefix("/").partition("(")[0]
@@ -85,10 +114,12 @@ def read_pnpm_lock(data: bytes) -> tuple[Locked, ...]:
 
 
 def read_yarn_lock(data: bytes) -> tuple[Locked, ...]:
-    entries, heading = [], ""
-    for head, version in re.findall(r"(?m)^(?:([^\s#].*)|  version:? (.*))", decode_text(data)):
-        if head:
-            heading = head.partition(", ")[0].rstrip(": ").strip('"')
-        elif "@" in heading:
-            entries.append(_npm_entry(*split_name(heading), version.strip('" ')))
+    entries = []
+    for block in re.split(r"(?m)^(?=[^\s#])", decode_text(data))[1:]:
+        heading = block.partition("\n")[0].partition(", ")[0].rstrip(": ").strip('"')
+        fields = {key: value.strip('" ') for key, value in re.findall(_YARN_FIELD, block)}
+        if "@" in heading and "version" in fields:
+            locator, _, archive = fields.get("resolution", heading).partition("::__archiveUrl=")
+            resolved = fields.get("resolved") or unquote(archive)
+            entries.append(_npm_entry(*split_name(locator), fields["version"], resolved))
     return _distinct(entries)

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+TRANSITIVE = "transitive"
+"""The group of a name that stands in a file only because another dependency needs it."""
+
 
 class Source(StrEnum):
     REGISTRY = "registry"
@@ -37,9 +40,13 @@ class Declared(NamedTuple):
     provides: tuple[str, ...] = ()
     computed: tuple[tuple[str, int], ...] = ()
     """The expressions whose names only running the file would tell, each with its line."""
+    overrides: tuple[Dependency, ...] = ()
+    """The version or source that is forced on a name, should anything need it."""
 
 
 class Locked(NamedTuple):
     name: str
     version: str
     source: Source = Source.REGISTRY
+    location: str = ""
+    """The URL or path that it is installed from, if the lock file tells."""

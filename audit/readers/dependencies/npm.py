@@ -64,7 +64,7 @@ def read_workspace_settings(data: bytes) -> Declared:
 
 
 def _settings(document: Any, lines: Mapping[KeyPath, int]) -> Declared:
-    dependencies, redirects = [], []
+    dependencies, redirects, overrides = [], [], []
     for catalog, keys in _catalogs(document):
         for name, spec in table(document, *keys).items():
             entry = parse_spec(str(name), str(spec))._replace(group=CATALOG + catalog, line=lines.get((*keys, name)))
@@ -73,12 +73,13 @@ def _settings(document: Any, lines: Mapping[KeyPath, int]) -> Declared:
     for keys in _OVERRIDES:
         for place, spec in _overrides(dig(document, *keys), keys):
             entry = parse_spec(str(place[-1]), spec)._replace(group=keys[-1], line=lines.get(place))
+            overrides.append(entry)
             # An override of a version adds no package, but one with an alias does.
             if entry.name != place[-1] and spec.startswith("npm:"):
                 dependencies.append(entry)
             elif entry.source is not Source.REGISTRY and len(place) == len(keys) + 1:
                 redirects.append(entry)
-    return Declared(tuple(dependencies), tuple(redirects))
+    return Declared(tuple(dependencies), tuple(redirects), overrides=tuple(overrides))
 
 
 def _catalogs(document: Any) -> Iterator[tuple[str, tuple[str, ...]]]:

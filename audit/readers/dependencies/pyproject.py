@@ -58,9 +58,31 @@ def read_pyproject(data: bytes) -> Declared:
         for entry in items(document, *keys, name)
     ]
     sources = table(document, "tool", "uv", "sources")
-    uv = [_from_table(name, entry) for name in sources for entry in items(sources, name)]
+    uv = [
+        _from_table(name, entry)._replace(line=nearest_line(lines, ("tool", "uv", "sources", name)))
+        for name in sources
+        for entry in items(sources, name)
+    ]
+    overrides = tuple(
+        found._replace(group=key, line=nearest_line(lines, ("tool", "uv", key, position)))
+        for key in ("override-dependencies", "constraint-dependencies", "build-constraint-dependencies")
+        for position, text in enumerate(strings(document, "tool", "uv", key))
+        if (found := parse_requirement(text))
+    )
     # Poetry's tables add the source to what `project.dependencies` lists.
-    return Declared((*listed, *poetry), (*uv, *(entry for entry in poetry if entry.location)))
+    return Declared((*listed, *poetry), (*uv, *(entry for entry in poetry if entry.location)), overrides=overrides)
+
+
+def read_pipfile(data: bytes) -> Declared:
+    document, lines = read_document(data, "toml").value, read_lines(data, "toml")
+    return Declared(
+        tuple(
+            _from_table(name, entry)._replace(group=f"group:{group}", line=lines.get((group, name)))
+            for group in table(document)
+            if group not in ("source", "requires", "scripts", "pipenv")
+            for name, entry in table(document, group).items()
+        )
+    )
 
 
 def read_included(data: bytes) -> tuple[str, ...]:

@@ -1,0 +1,36 @@
+"""The place that a URL names, without the login, the revision or the query."""
+
+import re
+from typing import NamedTuple
+
+_NETWORK = r"(?i)(?:[a-z][\w+.:-]*:)?//|[\w.+-]+@(?=[\w.-]+:)"
+_FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
+
+
+class Address(NamedTuple):
+    host: str
+    path: str
+
+    @property
+    def label(self) -> str:
+        """Some servers take a token in the path, so of that only the name of the repository or file is shown."""
+        return f"{self.path.rpartition('/')[2]} at {self.host}" if self.path else self.host
+
+
+def is_remote(location: str) -> bool:
+    return re.match(_NETWORK, location) is not None and not location.startswith("file:")
+
+
+def address_of(location: str) -> Address:
+    """Also takes `git@host:path` and npm's `github:owner/name` and `owner/name`."""
+    start = re.match(_NETWORK, location)
+    if start is None:
+        scheme, _, rest = location.partition("#")[0].rpartition(":")
+        return Address(_FORGES.get(scheme or "github", scheme.partition(":")[0]), rest.removesuffix(".git"))
+    rest = location[start.end() :]
+    # A password may hold any character, a slash included.
+    rest = rest[login.end() :] if (login := re.match(r"[^/:]*+:(?!\d++/)[^@]*+@", rest)) and "//" in start[0] else rest
+    rest = rest.removeprefix(rest.partition("/")[0].rpartition("@")[0]).removeprefix("@")
+    host = re.split(r"[/?#]|:(?!\d++(?:/|$))", rest, maxsplit=1)[0]
+    path = re.split(r"[?#]|(?<!/)@", rest[len(host) :], maxsplit=1)[0]
+    return Address(host.lower().removesuffix(":443"), path.strip(":/").removesuffix(".git"))

@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Unverified
+from audit.queries import Query
+from audit.views import PackageView, invariant
+from audit.views.dependency_ages import Ages, age_queries, too_young
+from audit.views.registry import Listing
+
+
+def _ages(package: PackageView) -> Ages:
+    settings = package.workspace.policy.settings(package.identity).get("young-dependency", {})
+    ages: Ages = package.workspace.invariants["young-dependency"].arguments(settings)[0]
+    return ages
+
+
+def _needs(package: PackageView) -> Iterator[Query[Listing]]:
+    return age_queries(package, _ages(package), direct=False)
+
+
+@invariant(level=Level.REVIEW, needs=_needs, root=True, of_change=True)
+def young_transitive_dependency(package: PackageView) -> Iterator[Finding | Unverified]:
+    """A name that is new only in a lock file was first published only recently, or has too few releases.
+
+    Why: what a dependency pulls in runs in the build just the same, and nobody reads a lock file's diff. The limits
+    are the options of young-dependency. The output of pip-compile counts as a lock file for names that it marks as
+    needed only by other packages.
+    Fix: find out which dependency brings it in, and hold that one back unless the new package is sound.
+    Subject: the name.
+    Skipped: outside git.
+    Blind to: projects without a lock file; an old package in new hands.
+    """
+    return too_young(package, _ages(package), direct=False)
