@@ -69,7 +69,7 @@ def _unmet(package: PackageView, dependency: Dependency, published: bool) -> str
     if repository is not repository.present and sibling.repository is repository.present:
         sibling = sibling.within(repository) or sibling
     # Of two packages with one name, nobody can tell which is meant, and invalid-manifest says so.
-    if sibling is package or len(siblings) > 1:
+    if (sibling is package and published) or len(siblings) > 1:
         return None
     constraint = _effective(package, dependency, sibling, published)
     if constraint is None or _is_met(sibling, constraint, published):

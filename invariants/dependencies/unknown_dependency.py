@@ -19,7 +19,8 @@ def unknown_dependency(package: PackageView) -> Iterator[Finding | Unverified]:
     """A new dependency is not in the registry, or no release that is still offered meets its constraint.
 
     Why: models invent plausible names and versions, and whoever registers such a name gets to run code in the build.
-    A name is new when no manifest or lock file of the repository had it at the base.
+    A name is new when no manifest or lock file of the repository had it at the base, and one that only a lock file
+    holds is looked up too.
     Fix: use the name and a version of the real package, as its own documentation gives them, or do without it.
     Subject: the name.
     Skipped: outside git.

@@ -122,6 +122,7 @@ def test_composer_names_that_resolve_without_the_registry_are_not_looked_up(star
     assert asked(project.update("composer.json", keys), registry) == [
         "/composer/p2/made-up/thing-implementation.json",
         "/composer/p2/x/b.json",
+        "/composer/p2/x/real.json",
     ]
 
 

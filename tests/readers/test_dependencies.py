@@ -105,4 +105,5 @@ NPM_LOCK = {"": {"name": "root"}, "node_modules/x/node_modules/alias": {"name": 
     ],
 )
 def test_lock_file_gives_real_names_and_versions(path, text):
-    assert format_of(path).read(text.replace("\n", "\r\n").encode()) == (("@s/a", "1.0.0", "registry"),)
+    (entry,) = format_of(path).read(text.replace("\n", "\r\n").encode())
+    assert entry[:3] == ("@s/a", "1.0.0", "registry")
