@@ -17,6 +17,7 @@ from audit.views.dependency_sources import written_in
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.workspace.ecosystems import ECOSYSTEMS
+from audit.workspace.tags import ReleaseTag
 
 _PUBLISHED_GROUPS = ("require", "dependencies", "peerDependencies", "optionalDependencies", "extra")
 
@@ -113,7 +114,7 @@ def _is_met(sibling: PackageView, constraint: str, published: bool) -> bool:
     if _is_tagged_elsewhere(sibling):
         known = [*_logged(sibling), *(() if published and _logged(sibling) else _coming(sibling))]
         return any(map(meets, known)) or _may_precede(constraint, known)
-    tag = next((tag for tag in reversed(sibling.tags) if meets(tag.number)), None)
+    tag = next((tag for tag in reversed(_every_tag(sibling)) if meets(tag.number)), None)
     # A shared tag released only the packages that were there.
     if tag and (not published or tag.owner or sibling.at(tag.commit)):
         return True
@@ -125,6 +126,13 @@ def _is_met(sibling: PackageView, constraint: str, published: bool) -> bool:
     except Skipped:
         return False
     return released is not None and (version := _stated(released)) is not None and meets(version)
+
+
+def _every_tag(sibling: PackageView) -> list[ReleaseTag]:
+    """A package that follows the shared tags may have done so before a tag of its own, too."""
+    tags = sibling.tags
+    shared = sibling.repository.releases.published.shared if tags and not tags[-1].owner else ()
+    return [*(tag for tag in shared if tag.version < tags[-1].version), *tags]
 
 
 def _stated(sibling: PackageView) -> str | None:

@@ -98,3 +98,11 @@ def test_sibling_that_is_tagged_elsewhere_goes_by_its_branch_alias(project):
     for constraint, count in {"^1.4": 0, "^2.3": 0, "self.version": 0, "dev-main": 0, "^2.4": 1}.items():
         project.update("a/composer.json", {"require": {"acme/b": constraint}})
         assert len(project.check("--all", "--only", "unsatisfied-sibling").findings()) == count, constraint
+
+
+def test_shared_tag_from_before_a_tag_of_its_own_is_a_version_of_the_sibling(project):
+    project.start("npm", "packages/a", "a").start("npm", "packages/b", "b")
+    project.publish(tags=["v0.1.0", "@acme/b@0.2.0", "v1.0.0"])
+    for version, count in {"0.1.0": 0, "0.3.0": 1}.items():
+        project.update("packages/a/package.json", {"devDependencies": {"old": f"npm:@acme/b@{version}"}})
+        assert len(project.check("--all", "--only", "unsatisfied-sibling").findings()) == count
