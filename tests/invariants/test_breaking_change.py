@@ -166,6 +166,19 @@ def test_class_may_move_to_a_sibling_that_is_required(project):
     assert judged(project)["status"] == "pass"
 
 
+def test_break_in_a_sibling_is_not_also_that_of_its_heir(project):
+    base = "<?php namespace Acme; interface I {{}} class Base {} {{}}"
+    project.start("composer", "retry").start("composer", "core", "core")
+    project.update("core/composer.json", {"autoload": {"classmap": ["src"]}})
+    project.update("retry/composer.json", {"require": {"acme/core": "^1.0"}})
+    heir = "<?php namespace Acme; class A extends Base {}"
+    project.publish({"core/src/Base.php": base.format("implements I"), "retry/src/A.php": heir}, ["v1.0.0"])
+    project.write({"core/src/Base.php": base.format(""), "retry/src/A.php": f"{heir}\n"})
+    assert judged(project)["status"] == "pass"
+    core = project.release("acme/core@1.1.0", "--offline").result("breaking-change", "acme/core")
+    assert messages(core) == ["Base is no longer a subtype of Acme\\I"]
+
+
 def test_unreadable_declaration_is_unverified(project):
     project.start("composer").publish(tags=["v1.0.0"])
     project.edit("src/Backoff.php", "public function delay(", "public ) delay(")

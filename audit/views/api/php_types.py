@@ -70,6 +70,10 @@ class TypeComparison(NamedTuple):
         # The loss of a public ancestor explains the loss of its own ancestors.
         public = {name: found for name, found in lost.items() if not (found and is_internal(found.declared))}
         implied = {name for found in public.values() if found for name in found.ancestors}
+        # What a sibling's type drops is for that sibling's release to answer.
+        kept = filter(None, (lineage(self.released, name) for name in new.ancestors.values()))
+        foreign = (found for found in kept if found.path is None and found.declared.name.lower() in old.ancestors)
+        implied |= {name for found in foreign for name in found.ancestors}
         for key in sorted(public.keys() - implied):
             name, found = old.ancestors[key], public[key]
             own = found is not None and found.path is not None
@@ -119,7 +123,8 @@ class TypeComparison(NamedTuple):
 
     def _changed(self, key: Key, old: Member) -> str | None:
         new = self.new.members[key]
-        if new.is_built_in or (new.owner.name == old.owner.name and not self._answers_for(old)):
+        same_source = new.owner.name == old.owner.name or not (old.path or new.path)
+        if new.is_built_in or (same_source and not self._answers_for(old)):
             return None
         if not self._answers_for(new) and self.new.may_inherit("trait"):
             return None
