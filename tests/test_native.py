@@ -41,6 +41,12 @@ def test_package_stays_the_same_when_it_gains_a_manifest(project):
     assert (run.findings("dropped-package"), run.package()["last_release"]) == ([], "v1.0.0")
 
 
+def test_broken_manifest_is_one_finding(project):
+    project.publish(CMAKE | {"vcpkg.json": {"name": "game"}})
+    run = project.write({"vcpkg.json": '{"name": "game",}'}).check("--offline")
+    assert run.findings("invalid-manifest") == ["invalid-manifest vcpkg.json:1 vcpkg.json"]
+
+
 @pytest.fixture
 def ports(tmp_path, monkeypatch):
     ports, listed = Project(tmp_path / "ports").init(), {}
@@ -121,6 +127,26 @@ def test_trusted_configuration_chooses_the_registry(project, ports):
     project.write({"vcpkg-configuration.json": {"registries": [own | {"repository": "nowhere"}]}})
     run = project.write({"vcpkg.json": {"dependencies": ["clock", "clokc"]}}).check(*BOTH, "--offline")
     assert messages(run) == ["clokc is not in the vcpkg registry"]
+
+
+def git_registry(url):
+    return {"default-registry": {"kind": "git", "repository": url}}
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({"vcpkg-configuration.json": git_registry("https://github.com/microsoft/vcpkg.git")}, 0),
+        ({"vcpkg-configuration.json": git_registry("https://github.com/acme/ports")}, 1),
+        ({"vcpkg.json": {"vcpkg-configuration": git_registry("git@forge.example:acme/ports")}}, 1),
+        ({"vcpkg-configuration.json": {"overlay-ports": ["./ports"]}}, 0),
+        ({"vcpkg-configuration.json": {"overlay-ports": ["../ports"]}}, 1),
+        ({"conan/remotes.json": {"remotes": [{"name": "x", "url": "https://conan.example"}]}}, 1),
+    ],
+)
+def test_new_registry_bypasses_the_mirror(project, files, count):
+    project.publish(CMAKE)
+    assert len(messages(project.write(files).check("--all", "--offline", "--only", "bypassed-mirror"))) == count
 
 
 @pytest.fixture

@@ -22,7 +22,10 @@ _PUBLIC = {
     "composer": ("packagist.org", "repo.packagist.org"),
     "python": ("pypi.org", "pypi.python.org", "files.pythonhosted.org"),
     "npm": ("registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com"),
+    "conan": ("center.conan.io", "center2.conan.io"),
 }
+# Its host holds everyone else's registries too.
+_PUBLIC_PORTS = "https://github.com/microsoft/vcpkg"
 # Packagist keeps no archives, and sends Composer to these.
 _FORGES = ("api.github.com", "github.com", "codeload.github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _OUTSIDE = "a path outside the workspace"
@@ -136,7 +139,8 @@ def _is_new(package: PackageView, route: _Route) -> bool:
     indexes = (old for old in _all_routes(_settled(package)) if old.source is Source.REGISTRY)
     known = [old.address for old in indexes if old.ecosystem == route.ecosystem] + _mirrors(package, route.ecosystem)
     mirrored = known or package.workspace.policy.section("mirrors", route.ecosystem)
-    return route.address not in known and (bool(mirrored) or route.address.host not in _PUBLIC.get(route.ecosystem, ()))
+    public = route.address.host in _PUBLIC.get(route.ecosystem, ()) or route.address == address_of(_PUBLIC_PORTS)
+    return route.address not in known and (bool(mirrored) or not public)
 
 
 def _foreign_entries(package: PackageView, path: str, form: Locking) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ _FILES = TOOL_FILES | {
         ToolFile("pnpm-workspace.yaml", "yaml"),
         *(ToolFile(name, "json5") for name in ("lerna.json", "rush.json", "nx.json", "turbo.json")),
     ),
+    "native": (ToolFile("vcpkg.json", "json"), ToolFile("vcpkg-configuration.json", "json")),
     "testo": (ToolFile("testo.php", "script"),),
     "rector": (ToolFile("rector.php", "script"),),
     "php-cs-fixer": (ToolFile(".php-cs-fixer.php", "script"), ToolFile(".php-cs-fixer.dist.php", "script")),
@@ -32,6 +33,7 @@ _ECOSYSTEMS = {
         "composer": "composer infection psalm phpstan phpunit phpcs testo rector php-cs-fixer",
         "python": "python coverage mypy ruff pyright pytest",
         "npm": "npm stryker jest vitest c8 nyc typescript eslint biome",
+        "native": "native",
     }.items()
     for tool in tools.split()
 }

@@ -28,6 +28,7 @@ class IndexFile(NamedTuple):
 _PIP = r"(?:(?:extra[-_])?index[-_]url|find[-_]links)"
 _UV = rf"(?:pip\.)?(?:{_PIP}|index\.url)"
 _NPM = r"(?:@[^:]+:)?registry"
+_VCPKG = r"(?:default-registry|registries)\.(?:repository|path)|overlay-ports"
 INDEX_FILES = {
     "composer.json": IndexFile("composer", "json", r"repositories\.(?:.+\.)?url"),
     "pyproject.toml": IndexFile(
@@ -44,6 +45,9 @@ INDEX_FILES = {
     ".yarnrc.yml": IndexFile("npm", "yaml", r"(?:npmScopes\..+\.)?npmRegistryServer"),
     "pnpm-workspace.yaml": IndexFile("npm", "yaml", rf"{_NPM}|registries\..+"),
     "bunfig.toml": IndexFile("npm", "toml", r"install\.(?:registry|scopes\.[^.]+)(?:\.url)?"),
+    "vcpkg-configuration.json": IndexFile("vcpkg", "json", _VCPKG),
+    "vcpkg.json": IndexFile("vcpkg", "json", rf"(?:vcpkg-)?configuration\.(?:{_VCPKG})"),
+    "remotes.json": IndexFile("conan", "json", r"remotes\.url"),
 }
 
 
