@@ -9,6 +9,9 @@ import nox
 nox.options.sessions = ["test"]
 nox.options.reuse_venv = "yes"
 
+# Later Verdaccios need a newer Node than Debian 12 has.
+_NODE_PACKAGES = ("verdaccio@~6.1", "semver@7")
+
 _SERVERS = (
     "pypiserver[passlib]>=2,<3",
     "devpi-server>=6,<7",
@@ -36,7 +39,7 @@ def servers(session: nox.Session) -> None:
     session.install("-e", ".", "pytest", "pytest-xdist", *_SERVERS)
     modules = Path(session.virtualenv.location, "node", "node_modules")
     quiet = ("--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--loglevel=error")
-    session.run("npm", "install", "--prefix", str(modules.parent), *quiet, "verdaccio@6", "semver@7", external=True)
+    session.run("npm", "install", "--prefix", str(modules.parent), *quiet, *_NODE_PACKAGES, external=True)
     paths = {"PATH": f"{modules / '.bin'}{os.pathsep}{os.environ['PATH']}", "NODE_PATH": str(modules)}
     session.run("pytest", "-q", "-n", "auto", "tests/servers", *session.posargs, env=paths)
 

@@ -94,8 +94,19 @@ def test_broken_login_is_named_and_not_quoted(project, registry, configure, ecos
     assert cause in reason(audit(project, ecosystem, url(registry, ecosystem)))
 
 
-def test_login_follows_neither_a_redirect_nor_a_link_to_another_port(project, registry, other, configure):
-    configure("$COMPOSER_AUTH", HTTP_BASIC, host(registry))
+def test_auth_json_in_the_checkout_counts_until_it_is_committed(project, registry):
+    stocked(registry, "composer").demanded = BASIC
+    assert "put a login" in reason(audit(project, "composer", url(registry, "composer")))
+    assert project.write({"auth.json": HTTP_BASIC.replace("HOST", host(registry))}).check(*BOTH).code == 0
+    project.commit()
+    assert "put a login" in reason(project.check(*BOTH))
+
+
+@pytest.mark.parametrize(
+    ("place", "text"), [("$COMPOSER_AUTH", HTTP_BASIC), (".netrc", "machine 127.0.0.1 login ann password hunter2")]
+)
+def test_login_follows_neither_a_redirect_nor_a_link_to_another_port(project, registry, other, configure, place, text):
+    configure(place, text, host(registry))
     stocked(other, "composer")
     registry.fail(Reply(302, headers=(("Location", f"{other.url('composer')}/packages.json"),)), times=1)
     assert "redirects" in reason(audit(project, "composer", url(registry, "composer")))

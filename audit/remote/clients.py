@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from audit.git.process import Git
 from audit.listings import USUAL_REGISTRY
 from audit.model import Unverified
 from audit.readers.documents import Syntax, read_document
@@ -72,6 +73,12 @@ def composer_file(name: str) -> Any:
     chosen = os.environ.get("COMPOSER_HOME")
     homes = [Path(chosen)] if chosen else [_settings_home() / "composer", _expanded("~/.composer")]
     return next(filter(None, (_document(home / name, "json") for home in homes)), None)
+
+
+def uncommitted_file(root: Path, name: str) -> Any:
+    """A JSON file in the checkout is the user's own as long as git does not track it."""
+    is_own = (root / name).is_file() and not Git(root).attempt("ls-files", "--", name)
+    return _document(root / name, "json") if is_own else None
 
 
 def npm_layers() -> list[dict[str, str]]:

@@ -6,6 +6,7 @@ import os
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -46,8 +47,8 @@ def origin_of(url: str) -> Origin:
 
 
 class Logins:
-    def __init__(self, ecosystem: str, registry: str) -> None:
-        self._ecosystem, self._registry = ecosystem, registry
+    def __init__(self, ecosystem: str, registry: str, root: Path | None) -> None:
+        self._ecosystem, self._registry, self._root = ecosystem, registry, root
 
     def authorization(self, url: str) -> str | None:
         origin = origin_of(url)
@@ -63,9 +64,9 @@ class Logins:
     def cure(self, url: str) -> str:
         if self.authorization(url):
             return "it refused your login, so renew that"
-        if not self._may_carry(origin_of(url)):
+        if not self._may_carry(origin := origin_of(url)):
             return "use https, as a login goes over http only to a registry that your own client is set to"
-        return f"put a login for its host in {_PLACES.get(self._ecosystem, '~/.netrc')}"
+        return f"put a login for {origin.names[-1]} in {_PLACES.get(self._ecosystem, '~/.netrc')}"
 
     def _may_carry(self, origin: Origin) -> bool:
         """These files name no scheme, so a repository could otherwise have a login sent in the clear."""
@@ -80,7 +81,7 @@ class Logins:
         if self._ecosystem == "npm":
             settings = _npm_logins()
             return lambda origin, path: _of_npm(settings, origin, path)
-        documents = _composer_logins() if self._ecosystem == "composer" else []
+        documents = _composer_logins(self._root) if self._ecosystem == "composer" else []
         return lambda origin, path: _of_composer(documents, origin)
 
     @cached_property
@@ -95,8 +96,10 @@ class Logins:
             raise Outage("your own netrc file cannot be read, so your logins are unknown; repair it") from None
 
     def _of_netrc(self, origin: Origin) -> str | None:
-        # The `default` entry would go to any host that a repository names.
-        for name in (*origin.names, origin.host):
+        # A bare host stands for another port only if that is the user's own choice, or a registry on their machine.
+        local = origin.host in _LOOPBACK and origin == origin_of(self._registry)
+        for name in (*origin.names, *[origin.host] * (local or origin in map(origin_of, self._own))):
+            # The `default` entry would go to any host that a repository names.
             if name != "default" and (entry := self._machines.get(name)):
                 return _basic(entry[0] or entry[1] or "", entry[2] or "")
         return None
@@ -143,13 +146,14 @@ def _complete(value: str) -> str:
     return clients.substituted(value)
 
 
-def _composer_logins() -> list[Any]:
+def _composer_logins(root: Path | None) -> list[Any]:
     """The strongest first."""
     try:
         given = json.loads(decode_text(os.fsencode(os.environ.get("COMPOSER_AUTH", "").strip() or "{}")))
     except (ValueError, RecursionError):
         raise Outage("COMPOSER_AUTH is not JSON, so your logins are unknown; repair it") from None
-    return [given, clients.composer_file("auth.json"), table(clients.composer_file("config.json"), "config")]
+    local = clients.uncommitted_file(root, "auth.json") if root else None
+    return [given, local, clients.composer_file("auth.json"), table(clients.composer_file("config.json"), "config")]
 
 
 def _of_composer(documents: list[Any], origin: Origin) -> Iterator[str]:

@@ -132,9 +132,8 @@ class Service:
         from audit.remote.web import Web
 
         # Some registries carry a token in the path, so only the host is ever shown.
-        web = Web(
-            url, f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}", ecosystem
-        )
+        label = f"the {ecosystem} registry at {parts.hostname}{f':{parts.port}' if parts.port else ''}"
+        web = Web(url, label, ecosystem, self._surroundings.root)
         self._connections.callback(web.close)
         return web
 

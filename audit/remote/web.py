@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from http.cookiejar import DefaultCookiePolicy
+from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
@@ -34,9 +35,9 @@ class _Passing(Outage):
 
 
 class Web:
-    def __init__(self, url: str, label: str, ecosystem: str = "") -> None:
+    def __init__(self, url: str, label: str, ecosystem: str = "", root: Path | None = None) -> None:
         self._base, self.label = _without_login(url).rstrip("/") + "/", label
-        self._logins, self._transport = Logins(ecosystem, url), Transport(ecosystem)
+        self._logins, self._transport = Logins(ecosystem, url, root), Transport(ecosystem)
         self._timeout = _timeout()
         self._session = requests.Session()
         # Left to itself it sends netrc's default login to any host, and a cookie to any port.
