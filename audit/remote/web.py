@@ -49,7 +49,7 @@ class Web:
         self._lock = threading.Lock()
         self._has_answered, self._failures = False, 0
         self._death: str | None = None
-        self._token: str | None = None
+        self._traded: str | None = None
 
     def close(self) -> None:
         self._session.close()
@@ -64,7 +64,7 @@ class Web:
         page = self.get(reference, "text/plain")
         if page is None or not re.fullmatch(rb"[\w.~+/=-]+", token := page.body.strip()):
             raise Outage(f"{self.label} gave no token for your login; check its URL")
-        self._token = f"Bearer {token.decode()}"
+        self._traded = f"Bearer {token.decode()}"
 
     def get(self, reference: str, accept: str = "application/json", files: Sequence[str] = ()) -> Page | None:
         failure = _Passing("")
@@ -112,7 +112,7 @@ class Web:
             url = _without_login(url)
             headers = {"Accept": accept}
             if login := self._logins.authorization(url):
-                headers["Authorization"] = self._token if self._token and url.startswith(self._base) else login
+                headers["Authorization"] = self._traded if self._traded and url.startswith(self._base) else login
             proxies = self._transport.proxies_for(url)
             with self._session.get(
                 url, headers=headers, proxies=proxies, timeout=self._timeout, stream=True, allow_redirects=False
