@@ -1,0 +1,1 @@
+"""Python modules, and the names in them."""

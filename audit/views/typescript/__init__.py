@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript modules, and the names in them."""
