@@ -37,7 +37,7 @@ def released(project, ecosystem, before, after):
     manifest = {"python": "pyproject.toml", "npm": "package.json"}[ecosystem]
     project.publish(before, tags=["v1.0.0"])
     project.edit(manifest, '"1.0.0"', '"1.1.0"').publish(after)
-    return project.release("--offline", "--only", "breaking-change").result("breaking-change")
+    return project.release("--offline").result("breaking-change")
 
 
 def assert_breaks(result, expected):
