@@ -27,7 +27,8 @@ def test_mirror_has_all_that_a_first_release_needs(project):
     shutil.copytree(PROJECT / "fixtures/monorepo", project.path, dirs_exist_ok=True)
     project.publish()
     run = project.release("--pending")
-    assert (run.code, run.findings(), run.unverified(), len(run.json["packages"])) == (0, [], [], 3)
+    assert (run.code, run.unverified(), len(run.json["packages"])) == (0, [], 3)
+    assert [finding.split()[0] for finding in run.findings()] == ["changed-dependencies"] * 3
 
 
 def test_demo_shows_each_mistake_and_ends_with_a_release(outside):
