@@ -14,6 +14,7 @@ from audit.readers.versions import Version, parse_version
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.workspace.ecosystems import ECOSYSTEMS, describe
+from audit.workspace.folders import kinds_along
 from audit.workspace.manifest import Manifest
 from audit.workspace.tags import ReleaseTag, TagIndex
 
@@ -162,8 +163,17 @@ class PackageView:
             yield tag.name, tag.commit
         if self.workspace.mode is Mode.RELEASE and head:
             steps = history.first_parent_steps(self.repository.references.repository, tag.commit if tag else None, head)
-            commits = self._lifetime([step.commit for step in steps if any(map(matters, step.paths))])
+            bearing = (step for step in steps if any(matters(path) and self._may_use(path) for path in step.paths))
+            commits = self._lifetime([step.commit for step in bearing])
             yield from ((commit[:7], commit) for commit in reversed(commits))
+
+    def _may_use(self, path: str) -> bool:
+        """Whether a file lies where its settings can: not among fixtures, and not inside a package beside it."""
+        owner = self.repository.owner(path)
+        beside = owner is None or not paths.within(self.folder, owner.folder)
+        return not beside and not {"fixture", "vendored"} & {
+            *kinds_along(paths.parent(paths.relative(path, self.folder)))
+        }
 
     def _lifetime(self, commits: list[str]) -> list[str]:
         """Of commits that run from new to old, those that may hold the package.

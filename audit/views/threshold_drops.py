@@ -25,7 +25,10 @@ from audit.views.thresholds import (
 )
 from audit.views.tool_settings import layers
 
-_PROSE = (".md", ".rst", ".txt", ".lock", ".snap", ".png", ".svg", ".html", ".css")
+_NO_SETTINGS = (
+    *(".md", ".mdx", ".rst", ".txt", ".html", ".css", ".scss", ".twig", ".po", ".pot", ".xlf", ".csv", ".tsv", ".sql"),
+    *(".png", ".jpg", ".gif", ".svg", ".ico", ".snap", ".java", ".lua", ".lock", "-lock.json", "-lock.yaml"),
+)
 
 
 class Drop(NamedTuple):
@@ -37,11 +40,11 @@ class Drop(NamedTuple):
 
 
 def matters(path: str) -> bool:
-    """Whether a file may be settings or a script. Those can have any name, so only source and prose are ruled out."""
+    """Whether a file may be settings or a script. Those can have any name, so only code, prose and data are ruled out."""
     name = paths.basename(path)
     if language_of(name):
         return any(part in name for part in ("conf", "noxfile", "jest", "vite", "stryker", "nyc"))
-    return not name.endswith(_PROSE)
+    return not name.endswith(_NO_SETTINGS)
 
 
 @derived
