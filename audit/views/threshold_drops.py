@@ -40,7 +40,7 @@ class Drop(NamedTuple):
 
 
 def matters(path: str) -> bool:
-    """Whether a file may be settings or a script. Those can have any name, so only code, prose and data are ruled out."""
+    """Whether a file may be settings or a script. Those have any name, so only code, prose and data are ruled out."""
     name = paths.basename(path)
     if language_of(name):
         return any(part in name for part in ("conf", "noxfile", "jest", "vite", "stryker", "nyc"))
