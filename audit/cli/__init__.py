@@ -17,6 +17,7 @@ COMMANDS = {
     "init": "write a first policy, under which old findings do not block",
     "fix": "make the safe repairs",
     "approve": "write and sign a waiver, or sign a change of the policy",
+    "brief": "print the rules and lessons that bear on a package, for an agent",
     "hook": "install or serve the git hooks",
     "record-tags": "append the release tags to the ledger",
     "demo": "show the three uses on a sample workspace",

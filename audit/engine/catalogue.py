@@ -15,6 +15,8 @@ FAMILIES = {
     "quality": "Quality bar",
     "dependencies": "Dependencies",
     "release": "Tags and release",
+    "code": "Code and docs",
+    "workflows": "Workflows",
     "policy": "The policy",
 }
 

@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from audit.model import Malformed
+from audit.policy.lessons import lesson_mistakes
 from audit.readers.lines import nearest_line, read_lines
 from audit.readers.positions import KeyPath
 from audit.readers.values import strings
@@ -23,6 +24,7 @@ def validate(policy: dict[str, Any], data: bytes) -> None:
     )
     # TOML has dates and JSON has none.
     mistakes = [_worded(error) for error in validator.iter_errors(json.loads(json.dumps(policy, default=str)))]
+    mistakes = mistakes or list(lesson_mistakes(policy.get("lessons", [])))
     if mistakes:
         lines = read_lines(data, "toml")
         line, cause = min((nearest_line(lines, keys) or 1, cause) for keys, cause in mistakes)

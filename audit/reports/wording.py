@@ -7,11 +7,20 @@ from audit.model import Finding
 
 # Controls, line and paragraph separators, marks that reorder text, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<!\w)_|_(?!\w)|^[-+#>=]")
+_LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)")
 
 
 def printable(text: str) -> str:
     """Text from a repository, made safe to show on one line of a terminal or a CI log."""
     return _UNPRINTABLE.sub(escaped, text).replace("##[", "## [")
+
+
+def markdown_text(text: str) -> str:
+    """The same for Markdown, where it must not become markup, a link, an issue reference or a mention."""
+    text = _MARKUP.sub(r"\\\g<0>", printable(text).replace("&", "&amp;").replace("<", "&lt;"))
+    # An escape does not keep a forge from linking these, and a word joiner does.
+    return _LINKED.sub("\\g<0>\u2060", text)
 
 
 def escaped(match: re.Match[str]) -> str:

@@ -38,14 +38,17 @@ def occasion(workspace: WorkspaceView) -> str:
     return "nightly" if workspace.since_release else "local"
 
 
+def gates_of(package: PackageView) -> list[tuple[Mapping[str, Any], PackageView]]:
+    """Its gates, each with the place where it runs. A proposed policy is not trusted with a shell."""
+    gates = items(trusted_policy(package.workspace), "gates")
+    return [(gate, host) for gate in gates if (host := _host(gate, package))]
+
+
 @derived
 def due_legs(package: PackageView) -> list[Leg]:
     """Raises Skipped with the reason when there are none."""
     now = occasion(package.workspace)
-    # A proposed policy is not trusted with a shell.
-    gates = [
-        (gate, host) for gate in items(trusted_policy(package.workspace), "gates") if (host := _host(gate, package))
-    ]
+    gates = gates_of(package)
     if not gates:
         raise Skipped("the policy has no gate for it")
     gates = [(gate, host) for gate, host in gates if now in gate.get("on", [now])]

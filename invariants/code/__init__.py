@@ -1,0 +1,1 @@
+"""Source code, its tests and its docs."""
