@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from importlib.util import find_spec
 
 from audit.model import Skipped, Unverified
 from audit.views.api.model import Break
@@ -14,7 +13,7 @@ _MODULES = {"composer": "php", "python": "python", "npm": "typescript"}
 def breaks(old: PackageView, new: PackageView) -> Iterable[Break | Unverified]:
     """What `new` removes or narrows. Raises Skipped where the API cannot be read from source."""
     ecosystem = new.identity.ecosystem or ""
-    if ecosystem not in _MODULES or not find_spec(f"{__name__}.{_MODULES[ecosystem]}"):
+    if ecosystem not in _MODULES:
         raise Skipped(f"the API of {ecosystem} packages is not read")
     for package in (old, new):
         if package.manifest and package.manifest.fault:
