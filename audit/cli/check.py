@@ -1,11 +1,15 @@
 """Audit the package around the current folder, the named ones, or all of them."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 from audit.cli.options import add_report_options, add_workspace_options, day, request_from
 from audit.cli.terminal import deliver
 from audit.engine.auditing import check
+from audit.git.snapshot import FILE_LIMIT
 from audit.model import Refused, Scope
+from audit.readers.text import decode_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--as-of", type=day, metavar="DATE", help="the day to judge ages by (default: today, UTC)")
     parser.add_argument("--remote", action="store_true", help="also ask the remote and the registry about tags")
     parser.add_argument("--run", action="store_true", help="also run the project's own code: gates and examples")
+    parser.add_argument("--description", type=Path, metavar="FILE", help="what the change claims to do; - is stdin")
     add_workspace_options(parser)
     add_report_options(parser)
 
@@ -35,10 +40,22 @@ def run(arguments: Namespace) -> int:
         changed=arguments.changed,
         base=arguments.base,
         since_release=arguments.since_release,
+        description=None if arguments.description is None else _text_of(arguments.description),
         as_of=arguments.as_of,
         scope=Scope(only, skip, run=arguments.run, remote=arguments.remote, offline=arguments.offline),
     )
     return deliver(check(request), arguments)
+
+
+def _text_of(file: Path) -> str:
+    try:
+        with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+            data = stream.read(FILE_LIMIT + 1)
+    except OSError as error:
+        raise Refused(f"Cannot read the description {file}: {error.strerror}.") from None
+    if len(data) > FILE_LIMIT:
+        raise Refused(f"The description {file} is over the limit of {FILE_LIMIT >> 20} MB.")
+    return decode_text(data)
 
 
 def _ids(text: str) -> list[str]:

@@ -17,6 +17,7 @@ FAMILIES = {
     "release": "Tags and release",
     "code": "Code and docs",
     "workflows": "Workflows",
+    "change": "The change",
     "policy": "The policy",
 }
 

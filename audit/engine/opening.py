@@ -50,7 +50,7 @@ def _view(request: Request, repositories: dict[str, Repository]) -> WorkspaceVie
     policy = _policy(request, first, alone=len(repositories) == 1)
     as_of = request.as_of or datetime.now(UTC).date()
     workspace = WorkspaceView(policy, request.mode, as_of, request.scope, request.since_release)
-    workspace.invariants = catalogue()
+    workspace.invariants, workspace.description = catalogue(), request.description
 
     def viewed(prefix: str) -> RepositoryView:
         repository = repositories[prefix]

@@ -157,6 +157,9 @@ class Repository:
             self._snapshots[commit] = CommitSnapshot(self.git, self._objects, self.memo, commit, subfolder)
         return self._snapshots[commit]
 
+    def forget_snapshots(self) -> None:
+        self._snapshots = {None: self._snapshots[None]}
+
     def forget_refs(self) -> None:
         for name in ("_listed_refs", "refs"):
             vars(self).pop(name, None)

@@ -25,6 +25,8 @@ class WorkspaceView:
     def __init__(self, policy: Policy, mode: Mode, as_of: date, scope: Scope, since_release: bool = False) -> None:
         self.policy, self.mode, self.as_of, self.scope = policy, mode, as_of, scope
         self.since_release = since_release or mode is Mode.RELEASE
+        self.description: str | None = None
+        """What the author says the change does."""
         self.invariants: Mapping[str, Invariant] = {}
         self.repositories: list[RepositoryView] = []
         self.candidates: dict[PackageView, str | None] = {}

@@ -1,0 +1,101 @@
+"""What a change did to a package's files, line by line. A line that was only indented anew is no edit."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from audit.git.snapshot import Snapshot
+from audit.readers.syntax import Language, language_of, source_of
+from audit.views.derived import derived
+from audit.views.package import PackageView
+from audit.views.sources import audited_files
+from audit.views.touch import changed_files
+
+_MOST_COMPARISONS = 1_000_000_000
+
+
+class Hunk(NamedTuple):
+    """Lines that were replaced, counted from 1. One of the two may be empty."""
+
+    old: range
+    new: range
+
+
+class Edit:
+    """One file that was added, edited, renamed or removed. Reading one that is too large raises Unverified."""
+
+    def __init__(self, old: Snapshot, new: Snapshot, old_path: str | None, new_path: str | None) -> None:
+        self.old, self.new, self.old_path, self.new_path = old, new, old_path, new_path
+        self.path = new_path or old_path or ""
+        self.language: Language | None = language_of(self.path)
+
+    @cached_property
+    def old_source(self) -> bytes:
+        return source_of(self.old.read(self.old_path)) if self.old_path else b""
+
+    @cached_property
+    def new_source(self) -> bytes:
+        return source_of(self.new.read(self.new_path)) if self.new_path else b""
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        old, new = ([line.strip() for line in source.splitlines()] for source in (self.old_source, self.new_source))
+        return list(_hunks(old, new))
+
+    @cached_property
+    def added(self) -> frozenset[int]:
+        return frozenset(line for hunk in self.hunks for line in hunk.new)
+
+    @cached_property
+    def removed(self) -> frozenset[int]:
+        """In the numbering of the old file."""
+        return frozenset(line for hunk in self.hunks for line in hunk.old)
+
+
+@derived
+def edits(package: PackageView) -> Sequence[Edit]:
+    """One for each of its files that differs from the base's, fixtures and documents too."""
+    if not (changed := changed_files(package)):
+        return ()
+    change = package.change
+    old, new, renamed = change.old, change.new, change.renamed
+    moved = set(renamed.values())
+    found = []
+    for path in changed:
+        before = path if path in old.files else renamed.get(path)
+        if path in new.files:
+            found.append(Edit(old, new, before, path))
+        elif before and path not in moved:
+            found.append(Edit(old, new, before, None))
+    return found
+
+
+@derived
+def code_edits(package: PackageView) -> Sequence[Edit]:
+    """Those of its own source and tests, without fixtures and vendored code."""
+    found = [edit for edit in edits(package) if edit.language]
+    own = set(audited_files(package)) if found else set()
+    if any(edit.new_path is None for edit in found) and package.base:
+        own.update(audited_files(package.base))
+    return [edit for edit in found if edit.path in own]
+
+
+def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
+    done = (0, 0)
+    for start, target, size in [*_kept(old, new), (len(old), len(new), 0)]:
+        if (start, target) != done:
+            yield Hunk(range(done[0] + 1, start + 1), range(done[1] + 1, target + 1))
+        done = (start + size, target + size)
+
+
+def _kept(old: list[bytes], new: list[bytes]) -> list[tuple[int, int, int]]:
+    """The runs of lines that both have: where each starts in the old and in the new, and its length."""
+    if not old or not new:
+        return []
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    numbers: dict[bytes, int] = {}
+    before, after = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in (old, new))
+    # The longest common subsequence needs a bit for each pair of lines, and the edit distance does not.
+    measure = Indel if len(old) * len(new) <= _MOST_COMPARISONS else Levenshtein
+    return [(run.a, run.b, run.size) for run in measure.editops(before, after).as_matching_blocks() if run.size]

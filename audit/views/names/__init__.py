@@ -1,0 +1,42 @@
+"""Names that a change uses and nothing declares. Each module here knows one language, and has `unknown_names`."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from audit.model import Unverified
+from audit.readers.syntax import Language
+from audit.views.edits import Edit, code_edits
+from audit.views.package import PackageView
+
+_MODULES: dict[Language | None, str] = {
+    "php": "php",
+    "python": "python",
+    "javascript": "script",
+    "typescript": "script",
+    "tsx": "script",
+    "cpp": "cpp",
+}
+
+
+class UnknownName(NamedTuple):
+    name: str
+    """As a reader would look for it, such as `Retry::withJitter`."""
+    kind: str
+    """Such as `method` or `class`."""
+    path: str
+    line: int
+    nearest: str | None = None
+    left_behind: bool = False
+    """The use is old, and the change removed the declaration."""
+
+
+def unknown_names(package: PackageView) -> Iterator[UnknownName | Unverified]:
+    groups: dict[str, list[Edit]] = {}
+    for edit in code_edits(package):
+        if edit.language in _MODULES:
+            groups.setdefault(_MODULES[edit.language], []).append(edit)
+    for module, group in groups.items():
+        if find_spec(f"{__name__}.{module}"):
+            yield from import_module(f"{__name__}.{module}").unknown_names(package, group)

@@ -1,0 +1,87 @@
+"""Audits a repository's latest commits one by one, each against its parent, and prints the findings.
+
+python -m benchmarks.replay CLONE INVARIANT[,INVARIANT] [--commits 200] [--extensions .php] [--policy FILE]
+
+It reads the commits from git and checks nothing out.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from audit.engine.catalogue import catalogue
+from audit.engine.opening import open_workspace
+from audit.engine.request import Request
+from audit.engine.selection import everything
+from audit.engine.tasks import Task, run
+from audit.git.snapshot import Snapshot
+from audit.model import Finding, Scope
+from audit.views import RepositoryView, WorkspaceView
+from audit.views.touch import changed_files
+from audit.workspace.references import References
+
+
+class Replay:
+    def __init__(self, workspace: WorkspaceView) -> None:
+        self._workspace = workspace
+        self.repository = workspace.top.references.repository
+
+    def commits(self, count: int, extensions: Sequence[str]) -> list[str]:
+        """The latest that are no merge and add or edit a file with one of the extensions, the newest first."""
+        files = [f"*{extension}" for extension in extensions]
+        options = ("--no-merges", "--min-parents=1", "--full-history", "--diff-filter=AM", "--no-patch")
+        return self.repository.git("log", *options, "--format=%H", f"-{count}", "HEAD", "--", *files).split()
+
+    def view(self, commit: str, tree: Snapshot | None = None) -> RepositoryView:
+        """The repository at a commit, or with `tree` in that commit's place, with the commit's parent as its base."""
+        self.repository.forget_snapshots()
+        old = self._workspace
+        workspace = WorkspaceView(old.policy, old.mode, old.as_of, old.scope)
+        workspace.invariants = old.invariants
+        references = References(self.repository, None)
+        parent = self.repository.resolve(f"{commit}^")
+        vars(references).update(head=commit, base=parent, fork=parent)
+        workspace.repositories = [RepositoryView(workspace, "", references, tree or self.repository.snapshot(commit))]
+        return workspace.top
+
+    def findings(self, view: RepositoryView, invariant: str) -> list[Finding]:
+        found = []
+        for package in filter(changed_files, everything(view.workspace)):
+            settings = view.workspace.policy.settings(package.identity).get(invariant, {})
+            outcome = run(Task(catalogue()[invariant], package, settings))
+            found += outcome.findings
+            for cause in outcome.unknown:
+                print(f"  unverified in {package.name}: {cause}")
+        return list(dict.fromkeys(found))
+
+
+@contextmanager
+def replaying(clone: Path, policy: Path | None = None) -> Iterator[Replay]:
+    request = Request(Path.cwd(), root=clone.resolve(), policy=policy, scope=Scope(offline=True))
+    with open_workspace(request) as (_, workspace):
+        yield Replay(workspace)
+
+
+def show(commit: str, label: str, finding: Finding) -> None:
+    print(f"{commit[:10]} {label} {finding.path}:{finding.line} {finding.message}", flush=True)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("invariants", type=lambda text: text.split(","))
+    parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--extensions", nargs="*", default=[])
+    parser.add_argument("--policy", type=Path)
+    arguments = parser.parse_args()
+    with replaying(arguments.clone, arguments.policy) as replay:
+        for commit in replay.commits(arguments.commits, arguments.extensions):
+            view = replay.view(commit)
+            for invariant in arguments.invariants:
+                for finding in replay.findings(view, invariant):
+                    show(commit, invariant, finding)
+
+
+if __name__ == "__main__":
+    main()

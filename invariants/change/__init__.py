@@ -1,0 +1,1 @@
+"""What was added since the base, and who should look at it."""

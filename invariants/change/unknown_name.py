@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Unverified
+from audit.views import PackageView, invariant
+from audit.views.names import unknown_names
+
+
+@invariant(level=Level.REVIEW, root=True, of_change=True)
+def unknown_name(package: PackageView) -> Iterator[Finding | Unverified]:
+    """The change calls or imports a name that nothing declares, or removes one that is still in use.
+
+    Why: an invented name looks native, and code that no test or build reaches fails only for the user.
+    Fix: use the name that exists, or declare the one that you meant.
+    Subject: the name.
+    Skipped: outside git.
+    Blind to: names that may come from a dependency whose source is not here, dynamic attributes, and wrong arguments.
+    """
+    for found in unknown_names(package):
+        if isinstance(found, Unverified):
+            yield found
+            continue
+        fate = "was removed, and is still used here" if found.left_behind else "is declared nowhere"
+        hint = f"; did you mean {found.nearest}?" if found.nearest else ""
+        yield Finding(found.name, f"the {found.kind} {found.name} {fate}{hint}", found.path, found.line)
