@@ -15,6 +15,7 @@ from audit.engine.opening import open_workspace
 from audit.engine.request import Request
 from audit.engine.selection import everything
 from audit.engine.tasks import Task, run
+from audit.git.process import Git
 from audit.git.snapshot import Snapshot
 from audit.model import Finding, Scope
 from audit.views import RepositoryView, WorkspaceView
@@ -26,12 +27,13 @@ class Replay:
     def __init__(self, workspace: WorkspaceView) -> None:
         self._workspace = workspace
         self.repository = workspace.top.references.repository
+        self.git = Git(self.repository.folder, {"GIT_LITERAL_PATHSPECS": "0"})
 
     def commits(self, count: int, extensions: Sequence[str]) -> list[str]:
         """The latest that are no merge and add or edit a file with one of the extensions, the newest first."""
         files = [f"*{extension}" for extension in extensions]
         options = ("--no-merges", "--min-parents=1", "--full-history", "--diff-filter=AM", "--no-patch")
-        return self.repository.git("log", *options, "--format=%H", f"-{count}", "HEAD", "--", *files).split()
+        return self.git("log", *options, "--format=%H", f"-{count}", "HEAD", "--", *files).split()
 
     def view(self, commit: str, tree: Snapshot | None = None) -> RepositoryView:
         """The repository at a commit, or with `tree` in that commit's place, with the commit's parent as its base."""

@@ -72,7 +72,7 @@ def _plant(replay: Replay, commit: str, view: RepositoryView, language: ModuleTy
     plants = []
     for path, site in list({(path, site.line): (path, site) for path, site in sites}.values())[:PLANTS_PER_COMMIT]:
         name = invented(site.name, chance)
-        if replay.repository.git.attempt("grep", "-Fwl", name, commit, "--", *(f"*{e}" for e in language.EXTENSIONS)):
+        if replay.git.attempt("grep", "-Fwl", name, commit, "--", *(f"*{e}" for e in language.EXTENSIONS)):
             continue
         text = lines.setdefault(path, source_of(view.tree.read(path)).decode().split("\n"))
         line = text[site.line - 1]
