@@ -21,6 +21,16 @@ class ChecksOf(NamedTuple):
     commit: str
 
 
+class ApprovalsOf(NamedTuple):
+    """Answered with the login of someone who approved this very commit as the owner, or None."""
+
+    home: Home
+    commit: str
+    parents: tuple[str, ...]
+    owner: str
+    """`@login` or `@organisation/team`."""
+
+
 class State(StrEnum):
     GREEN = "green"
     SKIPPED = "skipped"

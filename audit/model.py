@@ -103,6 +103,11 @@ class Scope(NamedTuple):
     run: bool = False
     remote: bool = False
     offline: bool = False
+    require_approval: bool = False
+
+    @property
+    def blocking(self) -> tuple[Level, ...]:
+        return (Level.ERROR, Level.REVIEW) if self.require_approval else (Level.ERROR,)
 
 
 class PolicyOrigin(NamedTuple):

@@ -26,6 +26,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--remote", action="store_true", help="also ask the remote and the registry about tags")
     parser.add_argument("--run", action="store_true", help="also run the project's own code: gates and examples")
     parser.add_argument("--description", type=Path, metavar="FILE", help="what the change claims to do; - is stdin")
+    parser.add_argument(
+        "--require-approval", action="store_true", help="a review finding blocks until an owner approves"
+    )
     add_workspace_options(parser)
     add_report_options(parser)
 
@@ -42,7 +45,7 @@ def run(arguments: Namespace) -> int:
         since_release=arguments.since_release,
         description=None if arguments.description is None else _text_of(arguments.description),
         as_of=arguments.as_of,
-        scope=Scope(only, skip, run=arguments.run, remote=arguments.remote, offline=arguments.offline),
+        scope=Scope(only, skip, None, arguments.run, arguments.remote, arguments.offline, arguments.require_approval),
     )
     return deliver(check(request), arguments)
 

@@ -12,7 +12,7 @@ from audit.engine.opening import consult_remotes, open_workspace
 from audit.engine.request import Request
 from audit.engine.selection import require_packages, select
 from audit.engine.tasks import Task, queries_of
-from audit.model import PackageReport, Report, Result, Skipped, Unverified
+from audit.model import Level, PackageReport, Report, Result, Skipped, Unverified
 from audit.queries import Query, Surroundings
 from audit.version import __version__
 from audit.views import PackageView, WorkspaceView
@@ -37,13 +37,17 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
         settings = workspace.policy.settings(package.identity)
         plan[package] = [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
     results = _results([task for tasks in plan.values() for task in tasks], request, root, workspace)
+    if request.scope.require_approval:
+        from audit.engine.reviewing import reviewed
+
+        results |= reviewed(results, request, root, workspace)
     reports = [
         _package_report(package, tuple(results[package, invariant.id] for invariant in invariants)) for package in plan
     ]
-    verdict = verdict_of(result for report in reports for result in report.results)
+    verdict = verdict_of(results.values(), request.scope)
     source, notes = workspace.policy.source, _notes(workspace)
     findings = (finding for result in results.values() for finding in result.findings)
-    reviewers = tuple(sorted({owner for finding in findings for owner in finding.owners}))
+    reviewers = tuple(sorted({owner for found in findings if found.level is Level.REVIEW for owner in found.owners}))
     return Report(
         __version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), reviewers, notes
     )
@@ -77,8 +81,8 @@ def _package_report(package: PackageView, results: tuple[Result, ...]) -> Packag
         base = package.base_repository.tree.commit
     with suppress(Skipped, Unverified):
         last_release = package.last_release.name if package.last_release else None
-    head = package.repository.references.head
-    return PackageReport(package.identity, head, base, last_release, verdict_of(results), results, package.candidate)
+    head, verdict = package.repository.references.head, verdict_of(results, package.workspace.scope)
+    return PackageReport(package.identity, head, base, last_release, verdict, results, package.candidate)
 
 
 def _notes(workspace: WorkspaceView) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ from audit import paths
 from audit.engine.rollout import rolled_out
 from audit.engine.tasks import Task, fingerprint, run
 from audit.engine.waiving import waived
-from audit.model import Finding, Level, Result, Status, Verdict
+from audit.model import Finding, Level, Result, Scope, Status, Verdict
+from audit.views.owners import owners_of
 
 _STATUS_BY_LEVEL = {Level.REVIEW: Status.REVIEW, Level.WARNING: Status.WARN, Level.DEBT: Status.WARN}
 
@@ -26,7 +27,7 @@ def judge(task: Task) -> Result:
     findings, unknown, _ = waived(task, rolled_out(task, outcome._replace(findings=findings)))
     unknown = list(dict.fromkeys(unknown))
     reason = f"{unknown[0]} (and {len(unknown) - 1} more)" if len(unknown) > 1 else unknown[0] if unknown else None
-    return Result(name, level, _status(findings, bool(unknown)), reason, _published(task, findings))
+    return Result(name, level, status_of(findings, bool(unknown)), reason, _published(task, findings))
 
 
 def _published(task: Task, findings: list[Finding]) -> tuple[Finding, ...]:
@@ -37,13 +38,14 @@ def _published(task: Task, findings: list[Finding]) -> tuple[Finding, ...]:
             path=None if finding.path is None else paths.join(prefix, finding.path) or ".",
             fix=finding.fix or fix,
             context="",
+            owners=owners_of(task.package, finding),
         )
         for finding in findings
     )
     return tuple(sorted(placed, key=lambda finding: (finding.path or "", finding.line or 0, finding.subject)))
 
 
-def _status(findings: list[Finding], unverified: bool) -> Status:
+def status_of(findings: Iterable[Finding], unverified: bool) -> Status:
     levels = {finding.level for finding in findings}
     if Level.ERROR in levels:
         return Status.FAIL
@@ -52,8 +54,8 @@ def _status(findings: list[Finding], unverified: bool) -> Status:
     return next((status for level, status in _STATUS_BY_LEVEL.items() if level in levels), Status.PASS)
 
 
-def verdict_of(results: Iterable[Result]) -> Verdict:
-    statuses = {result.status for result in results if result.level is Level.ERROR or result.status is Status.FAIL}
+def verdict_of(results: Iterable[Result], scope: Scope) -> Verdict:
+    statuses = {result.status for result in results if result.level in scope.blocking or result.status is Status.FAIL}
     if Status.FAIL in statuses:
         return Verdict.FAIL
     return Verdict.INCOMPLETE if Status.UNVERIFIED in statuses else Verdict.PASS

@@ -31,7 +31,6 @@ class Request(NamedTuple):
     base: str | None = None
     since_release: bool = False
     description: str | None = None
-    require_approval: bool = False
     at: str | None = None
     staged: bool = False
     """Audit the index of the repository at `start`, and only its packages."""

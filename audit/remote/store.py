@@ -42,11 +42,15 @@ def foreign(store: Store, expected: str) -> Outage:
     return Outage(f"{store.label} answered with something other than {expected}; check its URL and your login")
 
 
-def parse_object(store: Store, page: Page, expected: str) -> dict[str, Any]:
+def parse_json(page: Page) -> Any:
     try:
-        value = json.loads(decode_text(page.body))
+        return json.loads(decode_text(page.body))
     except (ValueError, RecursionError):
-        value = None
+        return None
+
+
+def parse_object(store: Store, page: Page, expected: str) -> dict[str, Any]:
+    value = parse_json(page)
     if not isinstance(value, dict):
         raise foreign(store, expected)
     return value

@@ -50,14 +50,14 @@ def extent(report: Report) -> str:
     return f"{matching:,} of {counted(len(packages), 'package')}{' and the root' if root else ''}"
 
 
-def entries(report: Report, level: Level) -> dict[str, list[Entry]]:
-    """The findings of one level, by invariant."""
+def entries(report: Report, *levels: Level) -> dict[str, list[Entry]]:
+    """The findings of these levels, by invariant."""
     grouped: dict[str, dict[tuple[object, ...], Entry]] = {}
     for row in report.packages:
         for result in row.results:
             group = grouped.setdefault(result.invariant, {})
             for finding in result.findings:
-                if finding.level is level:
+                if finding.level in levels:
                     key = (finding.fingerprint, finding.path, finding.line)
                     holders = group.setdefault(key, Entry(finding, [])).packages
                     if row.package not in holders[-1:]:
@@ -86,7 +86,7 @@ def gaps(report: Report) -> list[Gap]:
             ran.add(result.invariant)
         if result.reason and result.status is not Status.SKIPPED:
             unverified.setdefault(result.invariant, Counter())[result.reason] += 1
-            blocking |= {result.invariant} if result.level is Level.ERROR else set()
+            blocking |= {result.invariant} if result.level in report.scope.blocking else set()
         # A reason names its cure after a semicolon.
         elif result.reason and "; " in result.reason:
             skipped.setdefault(result.invariant, Counter())[result.reason] += 1

@@ -51,7 +51,7 @@ def _labelled(label: str, text: str, most: int = 99) -> list[str]:
 
 def _overview(report: Report, style: Style, room: int) -> list[str]:
     """What blocks, with as many examples as the room allows. Where nothing does, what deserves a look."""
-    groups = summary.entries(report, Level.ERROR) or summary.entries(report, Level.REVIEW)
+    groups = summary.entries(report, *report.scope.blocking) or summary.entries(report, Level.REVIEW)
     for examples in range(8, 0, -1):
         lines = [line for name, found in groups.items() for line in _group(name, found, examples, style)]
         if len(lines) <= room:

@@ -2,12 +2,13 @@
 
 import re
 
-from audit.forge import SERVICE, Check, ChecksOf, Home, State
+from audit.forge import SERVICE, ApprovalsOf, Check, ChecksOf, Home, State
 from audit.model import Unverified
 from audit.queries import Query
+from audit.views.derived import derived
 from audit.views.repository import RepositoryView
 
-__all__ = ["Check", "State", "checks_query"]
+__all__ = ["Check", "State", "approval_query", "checks_query"]
 
 # Both `scheme://user@host:port/owner/name` and the `user@host:owner/name` of SSH.
 _REMOTE = r"(?:\w+://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[^/@]*@)?([\w.-]+):/?)([\w-]+/[\w.-]+)"
@@ -18,6 +19,20 @@ def checks_query(repository: RepositoryView) -> Query[tuple[Check, ...]]:
     if (commit := repository.references.head) is None:
         raise Unverified("there is no commit for CI to have checked; commit and push")
     return Query(SERVICE, ChecksOf(_home(repository), commit))
+
+
+def approval_query(repository: RepositoryView, owner: str) -> Query[str | None]:
+    commit, *parents = _reviewable(repository)
+    return Query(SERVICE, ApprovalsOf(_home(repository), commit, tuple(parents), owner))
+
+
+@derived
+def _reviewable(repository: RepositoryView) -> list[str]:
+    """The commit under audit and its parents."""
+    head = repository.references.head
+    if head is None or repository.since(repository.at(head)).paths:
+        raise Unverified("no review can cover uncommitted changes; commit and push them")
+    return repository.references.repository.git("rev-list", "--parents", "-1", head).split()
 
 
 def _home(view: RepositoryView) -> Home:

@@ -9,6 +9,8 @@ from urllib.parse import parse_qs, urlsplit
 class GitHub:
     def __init__(self):
         self.runs, self.statuses, self.requests = [], [], []
+        self.documents = {}
+        """By path: an object, or a list, which is paged."""
         self.fault = None
         """A status and headers to answer everything with."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -35,10 +37,21 @@ class GitHub:
         if self.fault:
             return *self.fault, {}
         url = urlsplit(address)
+        if not url.path.endswith(("/check-runs", "/status")):
+            return self._document(url)
         key, rows = ("check_runs", self.runs) if url.path.endswith("/check-runs") else ("statuses", self.statuses)
+        link, page = self._paged(url, rows)
+        return 200, link, {key: page}
+
+    def _document(self, url):
+        if (found := self.documents.get(url.path)) is None:
+            return 404, {}, {}
+        return (200, *self._paged(url, found)) if isinstance(found, list) else (200, {}, found)
+
+    def _paged(self, url, rows):
         page = int(parse_qs(url.query).get("page", ["1"])[0])
         link = {"Link": f'<{self.next_host}{url.path}?page={page + 1}>; rel="next"'} if rows[page * 2 :] else {}
-        return 200, link, {key: rows[page * 2 - 2 : page * 2]}
+        return link, rows[page * 2 - 2 : page * 2]
 
 
 class _Handler(BaseHTTPRequestHandler):

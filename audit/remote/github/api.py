@@ -1,0 +1,73 @@
+"""The connection. Its address and token come from the environment alone, so no commit can divert the token."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+
+from audit.readers.values import dig
+from audit.remote.store import Outage, Page, foreign, parse_json, parse_object
+from audit.remote.web import Web
+
+_JSON = "application/vnd.github+json"
+_MOST_PAGES = 100
+_NO_ACCESS = "set GITHUB_TOKEN to a token that may read the repository's checks, statuses and pull requests"
+_NO_TEAMS = "set GITHUB_TOKEN to a token that may read the members of the organisation's teams"
+_CURES = {
+    401: _NO_ACCESS,
+    403: f"wait for the rate limit to end, or {_NO_ACCESS}",
+    404: f"push the commit, or {_NO_ACCESS}",
+    422: "push the commit",
+}
+
+
+class Api(Web):
+    def __init__(self) -> None:
+        super().__init__(os.environ.get("GITHUB_API_URL") or "https://api.github.com", "GitHub")
+        self._token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+        if self._token:
+            # As a plain header it would lose to a login in ~/.netrc.
+            self._session.auth = self._sign
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+    def rows(self, path: str, key: str | None = None) -> Iterator[dict[str, Any]]:
+        """The objects of a list, or of the list under a key, on all pages."""
+        if not re.fullmatch(r"[!-~]*", self._token):
+            raise Outage("the GitHub token holds characters that no token has; correct GITHUB_TOKEN or GH_TOKEN")
+        reference, what = f"{path}?per_page=100", key or path.rpartition("/")[2]
+        for _ in range(_MOST_PAGES):
+            page = self.get(reference, _JSON)
+            rows = page and (dig(parse_json(page), key) if key else parse_json(page))
+            if not page or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+                raise foreign(self, f"a list of {what}")
+            yield from rows
+            if not (reference := page.following):
+                return
+        raise Outage(f"GitHub lists more than {_MOST_PAGES} pages of {what}; check GITHUB_API_URL")
+
+    def one(self, path: str, what: str) -> dict[str, Any]:
+        if (page := self.get(path, _JSON)) is None:
+            raise foreign(self, what)
+        return parse_object(self, page, what)
+
+    def _is_same_document(self, url: str, target: str) -> bool:
+        # A renamed repository redirects to its number, so the path may differ.
+        return urlsplit(url)[:2] == urlsplit(target)[:2]
+
+    def _page(self, url: str, response: requests.Response) -> Page | None:
+        if cure := _CURES.get(response.status_code):
+            cure = _NO_TEAMS if "/teams/" in url else cure
+            raise Outage(f"GitHub answered HTTP {response.status_code}; {cure}")
+        page, link = super()._page(url, response), response.links.get("next")
+        if page is None or link is None:
+            return page
+        following = urljoin(url, link["url"])
+        if not self._is_same_document(url, following):
+            raise Outage("GitHub's next page is on another host, which may not see the token; check GITHUB_API_URL")
+        return page._replace(following=following)

@@ -1,0 +1,49 @@
+"""Who has approved a commit in a pull request."""
+
+import os
+import re
+from typing import Any
+
+from audit.forge import ApprovalsOf
+from audit.readers.values import string
+from audit.remote.github.api import Api
+from audit.remote.store import foreign
+
+
+def approvals(api: Api, repository: str, request: ApprovalsOf) -> str | None:
+    logins = sorted({login for pull in _pulls(api, repository, request) for login in _approvers(api, repository, pull)})
+    organisation, _, team = request.owner.removeprefix("@").partition("/")
+    if team and logins:
+        members = {
+            (string(row, "login") or "").lower() for row in api.rows(f"orgs/{organisation}/teams/{team}/members")
+        }
+    else:
+        members = {organisation.lower()}
+    return next((login for login in logins if login.lower() in members), None)
+
+
+def _pulls(api: Api, repository: str, request: ApprovalsOf) -> list[dict[str, Any]]:
+    """Those whose head is the commit. A workflow checks out GitHub's trial merge, whose second parent is the head."""
+    number = re.fullmatch(r"refs/pull/(\d+)/merge", os.environ.get("GITHUB_REF", ""))
+    if number and os.environ.get("GITHUB_SHA") == request.commit:
+        pulls, heads = [api.one(f"{repository}/pulls/{number[1]}", "a pull request")], request.parents[1:]
+    else:
+        pulls, heads = list(api.rows(f"{repository}/commits/{request.commit}/pulls")), (request.commit,)
+    if not all(isinstance(pull.get("number"), int) and string(pull, "user", "login") for pull in pulls):
+        raise foreign(api, "a pull request")
+    return [pull for pull in pulls if string(pull, "head", "sha") in heads]
+
+
+def _approvers(api: Api, repository: str, pull: dict[str, Any]) -> list[str]:
+    """Reviews come as a history, in which a comment takes nothing back."""
+    latest = {
+        string(review, "user", "login"): review
+        for review in api.rows(f"{repository}/pulls/{pull['number']}/reviews")
+        if review.get("state") not in ("COMMENTED", "PENDING")
+    }
+    return [
+        login
+        for login, review in latest.items()
+        if login and login != pull["user"]["login"]
+        if review.get("state") == "APPROVED" and review.get("commit_id") == pull["head"]["sha"]
+    ]
