@@ -21,12 +21,14 @@ def judge(task: Task) -> Result:
         workspace.settled.add((task.package, name))
     if workspace.policy.doubt and not outcome.skipped:
         outcome.unknown.append(workspace.policy.doubt)
+    left_out = ", and ".join(outcome.left_out) or None
     if not outcome.findings and not outcome.unknown:
-        return Result(name, level, Status.SKIPPED if outcome.skipped else Status.PASS, outcome.skipped)
+        return Result(name, level, Status.SKIPPED if outcome.skipped else Status.PASS, outcome.skipped or left_out)
     findings = [finding._replace(level=level, fingerprint=fingerprint(task, finding)) for finding in outcome.findings]
-    findings, unknown, _ = waived(task, rolled_out(task, outcome._replace(findings=findings)))
+    findings, unknown, *_ = waived(task, rolled_out(task, outcome._replace(findings=findings)))
     unknown = list(dict.fromkeys(unknown))
     reason = f"{unknown[0]} (and {len(unknown) - 1} more)" if len(unknown) > 1 else unknown[0] if unknown else None
+    reason = "; ".join(filter(None, [reason, left_out])) or None
     return Result(name, level, status_of(findings, bool(unknown)), reason, _published(task, findings))
 
 

@@ -36,6 +36,7 @@ class Outcome(NamedTuple):
     findings: list[Finding]
     unknown: list[str]
     skipped: str | None
+    left_out: tuple[str, ...] = ()
 
 
 def queries_of(task: Task) -> list[Query[Any]]:
@@ -48,11 +49,13 @@ def queries_of(task: Task) -> list[Query[Any]]:
 
 
 def run(task: Task) -> Outcome:
-    findings, unknown, skipped = [], [], None
+    findings, unknown, skipped, left_out = [], [], None, []
     try:
         for item in task.invariant.check(task.package, *task.invariant.arguments(task.settings)):
             if isinstance(item, Unverified):
                 unknown.append(str(item))
+            elif isinstance(item, Skipped):
+                left_out.append(str(item))
             else:
                 findings.append(item)
     except Skipped as reason:
@@ -65,7 +68,7 @@ def run(task: Task) -> Outcome:
         if os.environ.get("PACKAGE_AUDIT_DEBUG"):
             raise
         unknown.append(f"the invariant crashed with {type(error).__name__}: {error}; please report this")
-    return Outcome(list(dict.fromkeys(findings)), list(dict.fromkeys(unknown)), skipped)
+    return Outcome(list(dict.fromkeys(findings)), list(dict.fromkeys(unknown)), skipped, tuple(left_out))
 
 
 def holder_of(package: PackageView, finding: Finding) -> PackageView:

@@ -86,7 +86,8 @@ def gaps(report: Report) -> list[Gap]:
             ran.add(result.invariant)
         if result.reason and result.status is not Status.SKIPPED:
             unverified.setdefault(result.invariant, Counter())[result.reason] += 1
-            blocking |= {result.invariant} if result.level in report.scope.blocking else set()
+            blocks = result.level in report.scope.blocking and result.status is not Status.PASS
+            blocking |= {result.invariant} if blocks else set()
         # A reason names its cure after a semicolon.
         elif result.reason and "; " in result.reason:
             skipped.setdefault(result.invariant, Counter())[result.reason] += 1

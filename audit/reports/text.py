@@ -136,6 +136,7 @@ def _package(report: Report, row: PackageReport, style: Style) -> Iterator[str]:
     heading = _paint(style, indented(printable(title), 0), "1") + f"  {printable(' · '.join(filter(None, facts)))}"
     yield f"{heading}  {word}" if len(report.packages) > 1 else heading
     quiet = [result for result in row.results if result.status in (Status.PASS, Status.SKIPPED) and not result.findings]
+    quiet = [result for result in quiet if result.status is Status.SKIPPED or not result.reason]
     for result in sorted(row.results, key=lambda result: list(Status).index(result.status)):
         if result not in quiet:
             yield from _result(result, style)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from audit.model import Finding, Level, Mode, Unverified
+from audit.model import Finding, Level, Mode, Skipped, Unverified
 from audit.queries import Query
 
-Check = Callable[..., Iterable[Finding | Unverified]]
+Check = Callable[..., Iterable[Finding | Unverified | Skipped]]
 Needs = Callable[..., Iterable[Query[Any]]]
 
 _SECTION = re.compile(r"(?m)^\s*(Why|Fix|Subject|Skipped|Options|Blind to):\s")
@@ -62,6 +62,7 @@ def invariant(
     """Declare a function of a package, and of its options, as an invariant.
 
     It yields findings. It raises Skipped or Unverified to stop, and yields an Unverified to go on with the rest.
+    A Skipped that it yields names a part that is left out on purpose, which the report shows and which does not block.
     `options` is a named tuple with defaults; `needs` takes the same arguments and gives the queries to answer first;
     `root` also runs it on the files that belong to no package; `of_change` says that it only looks at what came
     since the base.
