@@ -1,7 +1,11 @@
 """The folder of files that packages start from, which `workspace.templates` names."""
 
+from collections.abc import Iterator
+
 from audit import paths
+from audit.git.snapshot import Snapshot
 from audit.model import Skipped, Unverified
+from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.required_files import entry_matches
 from audit.views.workspace import WorkspaceView
@@ -28,3 +32,21 @@ def templates_for(workspace: WorkspaceView, entry: str) -> dict[str, bytes]:
         if files := [path] if tree.is_file(path) else tree.under(path):
             return {paths.relative(file, folder): tree.read(file) for file in files}
     raise Skipped("there is no template for it")
+
+
+def drift(package: PackageView, path: str, tree: Snapshot, template: str, exact: bool) -> Iterator[tuple[str, str]]:
+    """Each part of a template that a file lacks, with the problem. What lies inside a missing part is not listed."""
+    from audit.readers.template_parts import read_parts
+
+    name = paths.basename(template)
+    wanted, present = (
+        tree.facts(read_parts, template, name, package.name),
+        package.tree.facts(read_parts, path, name, None),
+    )
+    for labels, value in wanted.items():
+        part = (" " if labels[0] == "line" else ".").join(labels[1:]).replace(".[", "[")
+        if labels not in present:
+            if labels[:-1] in present or labels[:-1] not in wanted:
+                yield part, f"lacks the template's {labels[0]} `{part}`"
+        elif exact and value and present[labels] != value:
+            yield part, f"has `{present[labels]}` for {part}, where the template has `{value}`"

@@ -1,0 +1,47 @@
+"""Whether the `if` of a job or step lets it run."""
+
+import re
+
+_STATUS = r"(?<![\w.])(?:always|cancelled|failure|success)\(\)"
+_OWN_REPOSITORY = r"github\.repository(?:_owner)?=='[^']*'|'[^']*'==github\.repository(?:_owner)?"
+_MOST_LEVELS = 20
+
+
+def may_run_after_failure(condition: str) -> bool:
+    """Without a status function, GitHub adds `success()`."""
+    return bool(re.search(_STATUS, re.sub(r"'[^']*'", "", condition))) and _value(condition, failed=True) is not False
+
+
+def may_skip(condition: str) -> bool:
+    """Whether it can be false in a healthy run. One that only keeps forks from running the job cannot."""
+    return bool(condition) and _value(condition, failed=False) is not True
+
+
+def _value(expression: str, failed: bool, depth: int = 0) -> bool | None:
+    """None where it depends on more than the status of the run."""
+    if depth > _MOST_LEVELS:
+        return None
+    for operator, decisive in (("||", True), ("&&", False)):
+        if len(parts := _split(expression, operator)) > 1:
+            values = {_value(part, failed, depth + 1) for part in parts}
+            return decisive if decisive in values else None if None in values else not decisive
+    if expression.startswith("!"):
+        inner = _value(expression[1:], failed, depth + 1)
+        return None if inner is None else not inner
+    if expression.startswith("(") and expression.endswith(")"):
+        return _value(expression[1:-1], failed, depth + 1)
+    if re.fullmatch(_OWN_REPOSITORY, expression):
+        return True
+    known = {"always()": True, "cancelled()": False, "failure()": failed, "success()": not failed}
+    return (known | {"true": True, "false": False}).get(expression)
+
+
+def _split(expression: str, operator: str) -> list[str]:
+    parts, depth = [""], 0
+    for token in re.findall(r"'[^']*'|&&|\|\||.", expression):
+        depth += (token == "(") - (token == ")")
+        if token == operator and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return parts
