@@ -24,6 +24,7 @@ _SYNTAXES: dict[str, Syntax] = {
     "yaml": "yaml",
     "neon": "neon",
 }
+_RUNNING_TEXT = ("text",)
 _MOST_PARTS = 50_000
 
 
@@ -47,13 +48,31 @@ def read_parts(data: bytes, file_name: str, package_name: str | None) -> Parts:
         targets = read_makefile(text.encode()).targets.items()
         return {("target", name): " ".join([*rule.needs, *(s.text for s in rule.steps)]) for name, rule in targets}
     lines = text.split("\n")
-    if suffix == "md":
-        headings, kinds = outline(lines, Markup.MARKDOWN)
-        if headings:
-            # A title is the package's own.
-            return {("heading", one.title.lower()): "" for one in headings[headings[0].level == 1 :]}
-        lines = [line for line, kind in zip(lines, kinds, strict=True) if kind is not Kind.BLANK]
+    if suffix in ("md", "txt", "rst", "license", "licence", "copying") and not file_name.startswith("requirements"):
+        return _prose(lines, suffix == "md", package_name is None)
+    if suffix == "gitignore" and package_name is None:
+        # `build/*` ignores all that `/build/` does.
+        lines += [f"/{line.strip().removeprefix('/').removesuffix('*')}" for line in lines if line[:1] not in "!#"]
     return dict(_lines(lines, sectioned=suffix in ("editorconfig", "ini", "cfg")))
+
+
+def _prose(lines: list[str], markdown: bool, with_text: bool) -> Parts:
+    parts: Parts = {}
+    if markdown:
+        headings, kinds = outline(lines, Markup.MARKDOWN)
+        lines = [line for line, kind in zip(lines, kinds, strict=True) if kind is not Kind.BLANK]
+        # A title is the package's own.
+        parts = {("heading", one.title.lower()): "" for one in headings if one is not headings[0] or one.level > 1}
+    if with_text:
+        return parts | {_RUNNING_TEXT: " ".join(word.rstrip(",;") for line in lines for word in line.split())}
+    return parts or dict(_lines(lines, sectioned=False))
+
+
+def has_part(parts: Parts, labels: tuple[str, ...]) -> bool:
+    """A line of prose may be wrapped in another way."""
+    if labels[0] == "line" and _RUNNING_TEXT in parts:
+        return f" {' '.join(word.rstrip(',;') for word in labels[-1].split())} " in f" {parts[_RUNNING_TEXT]} "
+    return labels in parts
 
 
 def _keys(document: Any, lenient: bool) -> Iterator[tuple[tuple[str, ...], str]]:

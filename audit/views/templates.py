@@ -36,7 +36,7 @@ def templates_for(workspace: WorkspaceView, entry: str) -> dict[str, bytes]:
 
 def drift(package: PackageView, path: str, tree: Snapshot, template: str, exact: bool) -> Iterator[tuple[str, str]]:
     """Each part of a template that a file lacks, with the problem. What lies inside a missing part is not listed."""
-    from audit.readers.template_parts import read_parts
+    from audit.readers.template_parts import has_part, read_parts
 
     name = paths.basename(template)
     wanted, present = (
@@ -45,7 +45,7 @@ def drift(package: PackageView, path: str, tree: Snapshot, template: str, exact:
     )
     for labels, value in wanted.items():
         part = (" " if labels[0] == "line" else ".").join(labels[1:]).replace(".[", "[")
-        if labels not in present:
+        if not has_part(present, labels):
             if labels[:-1] in present or labels[:-1] not in wanted:
                 yield part, f"lacks the template's {labels[0]} `{part}`"
         elif exact and value and present[labels] != value:

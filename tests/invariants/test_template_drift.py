@@ -23,6 +23,8 @@ def audit(project, name, template, own, options=""):
         ("CLAUDE.md", "@AGENTS.md\n", "Rules\n", ["@AGENTS.md"]),
         ("llms.txt", "composer require {name}\nCopyright 2020\n", "composer  require acme/retry\r\n", []),
         (".editorconfig", "[*]\na=1\n[*.md]\nb=2\n", "[*]\na = 1\nb = 2\n[*.md]\n", ["[*.md] b = 2"]),
+        ("LICENSE.md", "Use it,\nand share it.\nPay.\n", "# Licence\nUse it, and\nshare it.\n", ["Pay."]),
+        (".gitignore", "/build/\n/var/\n", "build/*\n# /var/\n", ["/var/"]),
         (".gitignore", "/vendor/\n", None, []),
     ],
 )
