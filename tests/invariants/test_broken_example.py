@@ -44,6 +44,9 @@ def fenced(label, code):
         ("composer", "php", "// use Acme\\Gone;\n$a = 'Acme\\Gone'; ->then(...) } Psr\\Any::x();", []),
         ("composer", "php", "if (class_exists(Acme\\Extra::class)) { new Acme\\Extra(); }", []),
         ("composer", "php", "namespace Acme; class Mine {} new Mine();", []),
+        ("composer", "php", "use Acme\\Mode;\n```\n```php\nMode::Slow;", ["Acme\\Mode::Slow"]),
+        ("composer", "php", "use Acme\\Mode;\n```\n```php\nuse Other\\Mode;\n```\n```php\nMode::Slow;", []),
+        ("composer", "php", "use Acme\\Mode;\n```\n```php\nenum Mode { case Slow; } Mode::Slow;", []),
         ("composer", "text", "use Acme\\Gone;", []),
         ("python", "python", "from acme_retry import delay, lazy, wait", ["acme_retry.wait"]),
         ("python", "py", ">>> import acme_retry.gone\nTraceback", ["acme_retry.gone"]),
@@ -72,6 +75,13 @@ def test_readme_code_uses_only_names_that_can_be_supplied(project, ecosystem, la
 )
 def test_example_files_use_only_names_that_can_be_supplied(project, ecosystem, files, expected):
     assert subjects(audit(project, ecosystem, files)) == expected
+
+
+def test_names_are_followed_through_the_exports_of_a_bundled_package(project):
+    manifest = {"name": "@acme/retry", "version": "1.0.0", "exports": {".": "./dist/index.mjs"}}
+    readme = fenced("js", "import { delay, wait } from '@acme/retry';\nimport '@acme/retry/jitter';")
+    run = audit(project, "npm", {"package.json": manifest, "README.md": readme})
+    assert subjects(run) == ["@acme/retry#wait", "@acme/retry/jitter"]
 
 
 def test_a_block_is_found_in_a_list_whatever_the_line_endings_but_not_in_a_comment(project):

@@ -8,6 +8,7 @@ from audit.readers.examples.markdown import Block, read_blocks
 from audit.readers.examples.model import Code, Use
 from audit.readers.examples.php import php_code
 from audit.readers.source import python, typescript
+from audit.readers.source.php_facts import Import
 from audit.readers.syntax import Language, line_of, parse, source_of, text_of, walk
 
 if TYPE_CHECKING:
@@ -27,10 +28,15 @@ def read_code(data: bytes, language: Language) -> Code:
 
 def read_fenced_code(data: bytes) -> tuple[tuple[Block, Code], ...]:
     """The lines of each use count from the block's fence."""
-    return tuple(
-        (block, read_code(_as_file(block).encode(), block.language) if block.language else Code())
-        for block in read_blocks(data)
-    )
+    imports: dict[str, Import] = {}
+
+    def code(block: Block) -> Code:
+        source = _as_file(block).encode()
+        if block.language == "php":
+            return php_code(source_of(source), imports)
+        return read_code(source, block.language) if block.language else Code()
+
+    return tuple((block, code(block)) for block in read_blocks(data))
 
 
 def _as_file(block: Block) -> str:

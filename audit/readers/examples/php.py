@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from audit.readers.examples.model import Code, Use
 from audit.readers.source.php import parse_php, read_php
-from audit.readers.source.php_facts import PhpFile
+from audit.readers.source.php_facts import Import, PhpFile
 from audit.readers.syntax import line_of, text_of, walk
 
 if TYPE_CHECKING:
@@ -22,9 +22,10 @@ _READING = (*_CALLS, "member_access_expression", "argument", "anonymous_function
 _INERT = r"php_tag|comment|declare_statement|namespace_definition|function_definition|\w+_declaration"
 
 
-def php_code(source: bytes) -> Code:
+def php_code(source: bytes, earlier: dict[str, Import] | None = None) -> Code:
+    """`earlier` holds the imports of the blocks above by alias, which a fragment goes on using. It is updated."""
     facts, root = read_php(source), parse_php(source)
-    reader = _Reader(source, facts, root)
+    reader = _Reader(source, facts if earlier is None else _continued(facts, earlier), root)
     uses = [
         Use(found.line, "import" if found.kind == "class" else "function", found.name)
         for scope in facts.scopes
@@ -39,6 +40,15 @@ def php_code(source: bytes) -> Code:
     acts = any(not re.fullmatch(_INERT, node.type) or _is_braced(node) for node in root.named_children)
     kept = tuple(use for use in uses if use.owner not in optional)
     return Code(kept, tuple(name.lower() for name in declared), facts.includes, acts or root.has_error)
+
+
+def _continued(facts: PhpFile, earlier: dict[str, Import]) -> PhpFile:
+    for declared in facts.declarations:
+        earlier.pop(declared.name.rpartition("\\")[2].lower(), None)
+    first, *others = facts.scopes
+    continued = first._replace(imports=(*first.imports, *earlier.values()))
+    earlier |= {found.alias.lower(): found for scope in facts.scopes for found in scope.imports}
+    return facts._replace(scopes=(continued, *others))
 
 
 def _is_braced(node: "Node") -> bool:

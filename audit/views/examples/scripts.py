@@ -7,7 +7,7 @@ from audit.readers.examples.model import Use
 from audit.views.dependencies import Dependency, is_known
 from audit.views.examples.finding import Example, Lack
 from audit.views.package import PackageView
-from audit.views.typescript.entries import entry, manifest_of, targets_of
+from audit.views.typescript.entries import entry, manifest_of, script_at, targets_of
 from audit.views.typescript.names import Module, exported_names, find_module
 
 # Newer modules of Node can only be imported with `node:`.
@@ -34,7 +34,18 @@ def lack(package: PackageView, example: Example, use: Use) -> Lack | None:
     subpath = f".{named[2] or ''}"
     if manifest_of(sibling).get("exports") is not None and not targets_of(sibling, subpath):
         return Lack(use.owner, f"{sibling.name} does not export {subpath}")
-    return _export_lack([Module(sibling, path) for path in entry(sibling, subpath).sources], use)
+    found = entry(sibling, subpath)
+    return _export_lack([Module(sibling, path) for path in found.sources or _bundled(sibling, found.targets)], use)
+
+
+def _bundled(package: PackageView, targets: tuple[str, ...]) -> list[str]:
+    """The sources of a bundler's output, which by custom has the same name in `dist` as they have in `src`."""
+    built = (
+        re.fullmatch(r"(?:dist|lib|build)/(.+?)(?:\.d)?\.[cm]?[jt]s", paths.relative(one, package.folder))
+        for one in targets
+    )
+    sources = (script_at(package.tree, package.path(f"src/{match[1]}")) for match in built if match)
+    return list(dict.fromkeys(filter(None, sources)))
 
 
 def _relative_lack(package: PackageView, example: Example, use: Use) -> Lack | None:
