@@ -57,6 +57,11 @@ def read_python(data: bytes) -> PythonModule:
     return PythonModule(declarations, tuple(i for i, _, _ in imports), passed_on, *_listed(statements), open_ended)
 
 
+def may_list(data: bytes) -> bool:
+    """Whether parsing it for `__all__` can be worth the time."""
+    return b"__all__" in source_of(data)
+
+
 def imports_of(statement: "Node") -> Iterator[Import]:
     if statement.type not in _IMPORTS:
         return

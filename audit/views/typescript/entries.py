@@ -83,6 +83,16 @@ def entry(package: PackageView, subpath: str) -> Entry:
     return Entry(tuple(targets), tuple(ordered), typed)
 
 
+def likely_source(package: PackageView, subpath: str) -> tuple[str, bool] | None:
+    """The file behind an entry point, and whether it is typed. Bundlers make `dist/x.js` of `src/x.ts` by custom."""
+    found = entry(package, subpath)
+    if found.sources:
+        return found.sources[0], found.typed
+    inner = (paths.relative(target, package.folder).partition("/")[2] for target in found.targets)
+    guesses = (script_at(package.tree, package.path(f"src/{rest}")) for rest in inner if rest)
+    return next(((path, found.typed or path.endswith(_TYPED)) for path in guesses if path), None)
+
+
 def source_of(package: PackageView, target: str) -> tuple[str | None, bool]:
     """The file that a path is or is built from, and whether types come with it."""
     if found := script_at(package.tree, target):

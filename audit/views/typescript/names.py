@@ -119,7 +119,11 @@ def public_names(package: PackageView) -> Mapping[tuple[str, str], Symbol | None
 
 def offered_names(package: PackageView, subpath: str, with_types: bool) -> Mapping[str, Symbol | None]:
     """What an entry point that has a source exports, without what is marked as internal."""
-    module, found = Module(package, entry(package, subpath).sources[0]), {}
+    return offered_by(Module(package, entry(package, subpath).sources[0]), with_types)
+
+
+def offered_by(module: Module, with_types: bool) -> Mapping[str, Symbol | None]:
+    found = {}
     for name, (_, export) in exported_names(module).known.items():
         symbol = resolve_export(module, name)
         is_type = export.type_only or bool(symbol and symbol.declaration.kind in ("interface", "type"))

@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from audit.model import Finding, Level, Unverified
+from audit.views import PackageView, invariant
+
+
+@invariant(level=Level.OFF)
+def uncovered_class(package: PackageView) -> Iterator[Finding | Unverified]:
+    """A PHP class, trait or enum has logic, and no test of its package declares that it covers it.
+
+    Why: where tests name what they cover, such a class gets no coverage and no mutants, and the score stays high.
+    Fix: test it, and name it in that test's `#[Covers]` or `#[CoversClass]`.
+    Subject: the type's full name.
+    Skipped: for a package that autoloads no PHP, and where Pest is used.
+    Blind to: how much of it the test runs; naming one method is enough. Storing parameters, calling the parent's
+    constructor and returning a plain value are no logic. With PHPUnit, a class also stands for its parents and traits.
+    """
+    from audit.views.php.coverage import uncovered
+    from audit.views.php.shipped import short_name
+
+    for found in uncovered(package):
+        if isinstance(found, Unverified):
+            yield found
+        else:
+            path, declared = found
+            message = f"no test declares that it covers {declared.kind} {short_name(declared.name)}"
+            yield Finding(declared.name, message, path, declared.line)
