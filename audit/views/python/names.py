@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from audit.views.derived import derived
 from audit.views.package import PackageView
-from audit.views.python.modules import Module, find_module, modules, public_modules
+from audit.views.python.modules import Module, find_module, modules
 from audit.views.symbols import MOST_STEPS, Import, Names, Symbol, inherited
 
 # Bases from the standard library, with the public members that they bring.
@@ -89,13 +89,6 @@ def exported_names(module: Module) -> list[str]:
                 names.append(found.name)
     listed = module.facts.listed or ()
     return [name for name in dict.fromkeys(names) if name != "*" and (name in listed or not name.startswith("_"))]
-
-
-@derived
-def public_names(package: PackageView) -> Mapping[str, Symbol | None]:
-    """By dotted name, all that its public modules export."""
-    exported = ((module, name) for module in public_modules(package) for name in exported_names(module))
-    return {f"{module.name}.{name}": resolve(module, name) for module, name in exported}
 
 
 def members(symbol: Symbol) -> Names:

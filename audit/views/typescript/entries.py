@@ -89,7 +89,7 @@ def likely_source(package: PackageView, subpath: str) -> tuple[str, bool] | None
     if found.sources:
         return found.sources[0], found.typed
     inner = (paths.relative(target, package.folder).partition("/")[2] for target in found.targets)
-    guesses = (script_at(package.tree, package.path(f"src/{rest}")) for rest in inner if rest)
+    guesses = (script_at(package.tree, re.sub(_SCRIPT, "", package.path(f"src/{rest}"))) for rest in inner if rest)
     return next(((path, found.typed or path.endswith(_TYPED)) for path in guesses if path), None)
 
 

@@ -10,7 +10,7 @@ from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.symbols import MOST_STEPS, Import, Names, Symbol, inherited
-from audit.views.typescript.entries import aliased_file, entry, manifest_of, script_at, source_of, subpaths
+from audit.views.typescript.entries import aliased_file, entry, manifest_of, script_at, source_of
 
 
 class Module(NamedTuple):
@@ -108,13 +108,6 @@ def _follow(module: Module, dotted: str, exported: bool) -> Symbol | None:
         else:
             return Symbol(module.package, module.path, found) if found and not rest else None
     return None
-
-
-def public_names(package: PackageView) -> Mapping[tuple[str, str], Symbol | None]:
-    """By subpath and name, all that its entry points offer. Patterns and entries without a source are left out."""
-    entries = {subpath: entry(package, subpath) for subpath in subpaths(package) if "*" not in subpath}
-    offers = {key: offered_names(package, key, found.typed) for key, found in entries.items() if found.sources}
-    return {(subpath, name): symbol for subpath, names in offers.items() for name, symbol in names.items()}
 
 
 def offered_names(package: PackageView, subpath: str, with_types: bool) -> Mapping[str, Symbol | None]:
