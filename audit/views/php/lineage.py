@@ -62,7 +62,7 @@ class Lineage(NamedTuple):
 
 
 @cache
-def _built_in() -> dict[str, Declaration]:
+def built_in_types() -> dict[str, Declaration]:
     def members(kind: str, names: str, *modifiers: str) -> tuple[Declaration, ...]:
         return tuple(Declaration(kind, name, 0, modifiers=modifiers) for name in names.split())
 
@@ -92,7 +92,7 @@ def lineage(package: PackageView, name: str, depth: int = 0) -> Lineage | None:
         known[name] = None
         found = reachable(package, "type", name)
         if not found:
-            built_in = _built_in().get(name.lower())
+            built_in = built_in_types().get(name.lower())
             known[name] = _inherit(package, built_in, None, depth + 1) if built_in else None
         elif isinstance(declared := found[0].declared, Alias):
             known[name] = lineage(package, declared.original, depth + 1) if declared.original else None

@@ -1,0 +1,115 @@
+"""Whether the names that one PHP file uses exist."""
+
+from collections.abc import Iterable
+
+from audit.readers.source.php_uses import Use, read_uses
+from audit.spelling import nearest
+from audit.views.names import UnknownName
+from audit.views.names.php import functions
+from audit.views.names.php.codebase import declared_in, find_type, is_covered, neighbours, short
+from audit.views.names.php.members import Family, Member, classes_given, family_of, in_subtypes, key_of
+from audit.views.names.php.suppliers import suppliers_of
+from audit.views.package import PackageView
+
+Classes = tuple[str, ...] | None
+
+# A test double passes for the type that it stands in for, and has these as well.
+_OF_DOUBLES = (
+    "expects method allows shouldreceive shouldnotreceive shouldhavereceived shouldnothavereceived makepartial"
+)
+
+
+class Usage:
+    def __init__(self, package: PackageView, path: str) -> None:
+        self.package, self.path = package, path
+        self.uses = package.tree.facts(read_uses, path)
+        self._results: dict[int, Classes] = {}
+
+    def unknown(self, use: Use, was_ours: bool = False) -> UnknownName | None:
+        """`was_ours` says that the repository declared the class or function before the change."""
+        if use.probed or use.kind == "item":
+            return None
+        if use.kind == "function":
+            return self._unknown_function(use, was_ours)
+        return self._unknown_class(use, was_ours) if use.kind in ("class", "import") else self._unknown_member(use)
+
+    def holders(self, use: Use) -> list[Family]:
+        """The types that a member may be taken from, if all of them are known."""
+        found = [family_of(self.package, (self.path, name)) for name in self._classes(use) or ()]
+        return [] if None in found else list(filter(None, found))
+
+    def _unknown_class(self, use: Use, was_ours: bool) -> UnknownName | None:
+        package, name = self.package, use.name
+        if use.kind == "import" and self._is_namespace(name):
+            return None
+        if (
+            declared_in(package.tree, self.path, name)
+            or not is_covered(package, name, was_ours)
+            or find_type(package, name, was_ours)
+        ):
+            return None
+        return self._report(use, name, "class", neighbours(package, name))
+
+    def _is_namespace(self, name: str) -> bool:
+        inside = f"{name}\\X"
+        places = ((root.supplier.tree, root.path(inside)) for root in suppliers_of(self.package).roots(inside))
+        used = any(use.name.startswith(f"{name}\\") for use in self.uses)
+        return used or any(tree.is_folder(path.rpartition("/")[0]) for tree, path in places)
+
+    def _unknown_function(self, use: Use, was_ours: bool) -> UnknownName | None:
+        package = self.package
+        if functions.is_standard(use) or not (was_ours or functions.can_rule_out(package, use, self.path)):
+            return None
+        if functions.find_function(package, use) or functions.is_declared_anywhere(package, use):
+            return None
+        name = use.name if use.exact else short(use.name)
+        return self._report(use, name, "function", functions.known_functions(package))
+
+    def _unknown_member(self, use: Use) -> UnknownName | None:
+        holders = self.holders(use)
+        if not holders or self._members(use, holders) != [] or use.name.lower() in _OF_DOUBLES.split():
+            return None
+        members = (member for family in holders for key, member in family.members.items() if key[0] == use.kind)
+        name = f"{short(holders[0].head.declaration.name)}::{'$' * (use.kind == 'property')}{use.name}"
+        return self._report(use, name, use.kind, {member.declaration.name for member in members})
+
+    def _report(self, use: Use, name: str, kind: str, known: Iterable[str]) -> UnknownName:
+        return UnknownName(name, kind, self.path, use.line, nearest(short(use.name), known))
+
+    def _members(self, use: Use, holders: list[Family]) -> list[tuple[Member, Family]] | None:
+        """What the use may mean. None where that may be something out of sight."""
+        key = key_of(use.kind, use.name)
+        if found := [(family.members[key], family) for family in holders if key in family.members]:
+            return found
+        if any(use.kind in family.open_to or not (use.exact or family.head.path) for family in holders):
+            return None
+        for family in () if use.exact else holders:
+            if (members := in_subtypes(self.package, family, key)) is None:
+                return None
+            found += [(member, family) for member in members]
+        return found
+
+    def _classes(self, use: Use) -> Classes:
+        """Chains of calls can be long, so what the holder rests on is worked out first, without recursion."""
+        needed, pending = set[int](), list(use.holder or ())
+        while pending:
+            if isinstance(index := pending.pop(), int) and index not in needed and index not in self._results:
+                needed.add(index)
+                pending += self.uses[index].holder or ()
+        for index in sorted(needed):
+            self._results[index] = self._result(self.uses[index])
+        return _joined(self._results[part] if isinstance(part, int) else (part,) for part in use.holder or ())
+
+    def _result(self, use: Use) -> Classes:
+        if use.kind == "item":
+            return _joined((name[:-2],) if name.endswith("[]") else None for name in self._classes(use) or ())
+        if use.kind == "function":
+            found = None if functions.is_standard(use) else functions.find_function(self.package, use)
+            return classes_given(Member(found, found.declaration), "") if found else None
+        members = self._members(use, self.holders(use)) or ()
+        return _joined(classes_given(member, family.head.declaration.name) for member, family in members)
+
+
+def _joined(groups: Iterable[Classes]) -> Classes:
+    listed = list(groups)
+    return None if None in listed else tuple(dict.fromkeys(name for group in listed for name in group or ())) or None
