@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from audit.git.snapshot import Snapshot
 from audit.readers.syntax import source_of
@@ -30,22 +31,21 @@ _MEMBERS = (
 )
 # PHPUnit and PHP have these, so a method of the same name in the repository says nothing about whose is called.
 _FOREIGN = r"__\w+|expects|method|with|will\w*|getMock|getMessage|getCode|getPrevious|format|getTimestamp|setTimezone"
+_OF_REFLECTION = (
+    r"name|class|get(Name|Type|Value|Attributes|Parameters|Methods?|Property|Properties|FileName|Constants)"
+)
 _declared: dict[str, tuple[str, dict[str, set[str]]]] = {}
 
 
 def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
     code = _code(tree, path)
-    classes, members = set[str](), {kind: set[str]() for kind in _DECLARATIONS}
-    for other in tree.files:
-        if other.endswith(EXTENSIONS):
-            namespace, names = _declarations(tree, other)
-            classes.update(f"{namespace}\\{name}" for name in names["class"])
-            for kind in names if "/Fixtures/" not in other else ():
-                members[kind] |= names[kind]
+    classes, members = _own_names(tree)
     namespace, here = _declarations(tree, path)
     imports = {
         alias or full.split("\\")[-1]: full for full, alias in re.findall(r"\nuse ([\w\\]+)(?: as (\w+))?;", code)
     }
+
+    foreign = f"{_FOREIGN}|{_OF_REFLECTION}" if "Reflection" in code else _FOREIGN
 
     def is_own(written: str) -> bool:
         first, separator, rest = written.partition("\\")
@@ -62,8 +62,20 @@ def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
                 holder, name = found.groups()
                 inside = holder in ("$this", "self", "static", "parent")
                 known = name in here[kind] or (name in members[kind] and not (inside and _is_phpunit(name, path)))
-                if known and (not holder or inside or is_own(holder)) and not re.fullmatch(_FOREIGN, name):
+                if known and (not holder or inside or is_own(holder)) and not re.fullmatch(foreign, name):
                     yield Site(number, found.start(2), name, label)
+
+
+@lru_cache(1)
+def _own_names(tree: Snapshot) -> tuple[set[str], dict[str, set[str]]]:
+    classes, members = set[str](), {kind: set[str]() for kind in _DECLARATIONS}
+    for other in tree.files:
+        if other.endswith(EXTENSIONS):
+            namespace, names = _declarations(tree, other)
+            classes.update(f"{namespace}\\{name}" for name in names["class"])
+            for kind in names if "/Fixtures/" not in other else ():
+                members[kind] |= names[kind]
+    return classes, members
 
 
 def _is_phpunit(name: str, path: str) -> bool:

@@ -32,13 +32,13 @@ _DOUBLES = ("createmock", "createstub", "createconfiguredmock", "createpartialmo
 _PROBES = (
     r"\b(?:(?:class|interface|trait|enum|function)_exists|defined)\s*+\([^()]*?(\w++)(?:::class)?['\"]?\s*+[,)]"
     r"|\b(?:(?:method|property)_exists|is_callable)\s*+\([^;{]*?['\"](\w++)['\"]"
-    r"|->(\w++)\s*+(?:\[[^\]\n]*+\])*+\s*+(?:\?\?|=(?![=>]))|\b(?:isset|empty|unset)\s*+\([^()]*?->(\w++)[\[),]"
+    r"|->(\w++)\s*+(?:\[[^\]\n]*+\])*+\s*+(?:\?\?|=(?![=>]))|\b(?:isset|empty|unset)\s*+\([^()]*?(?<!\$this)->(\w++)[\[),]"
 )
 
 
 class Use(NamedTuple):
     kind: str
-    """One of class, import, function, method, property and constant; or item, for an element of a collection."""
+    """One of class, import, function, method, property and constant; or else item or invocation, which name nothing."""
     name: str
     """In full, but a member's is its own alone."""
     line: int
@@ -105,7 +105,7 @@ class _Reading:
             return None
         frame = self._frames[-1]
         if node.type == "variable_name":
-            return frame.value(self._text(node))
+            return frame.value(self._text(node), node.start_byte)
         found = () if node.type == "null" else self._values.get(node.id)
         return either(found, frame.narrowed.get(self._text(node), ())) if found and frame.narrowed else found
 
@@ -157,7 +157,8 @@ class _Reading:
     def call(self, node: "Node") -> Value:
         called = node.children[0]
         if called.type not in _NAMES:
-            return None
+            holder = self._value(called)
+            return holder and self._add("invocation", "__invoke", called, holder)
         scope, written = self.file.scope_at(line_of(node)), self._text(called)
         name = scope.resolve(written, "function")
         return self._add("function", name, called, exact="\\" in written or name != scope.qualify(written))
@@ -188,7 +189,7 @@ class _Reading:
     def binary(self, node: "Node") -> Value:
         left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
         if operator and right and operator.type == "instanceof":
-            self._frames[-1].assign(self._text(left), self._class(right))
+            self._frames[-1].test(self._text(left), self._class(right), node)
         return either(self._value(left), self._value(right)) if operator and operator.type == "??" else None
 
     def choice(self, node: "Node") -> Value:

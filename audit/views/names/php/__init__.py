@@ -36,7 +36,8 @@ def _added(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName 
 def _new_uses(usage: Usage, edit: Edit) -> Iterator[Use]:
     """Those on added lines, and those that mean something else since an import or the namespace changed."""
     old = usage.uses
-    if edit.old_path and any(word in edit.old_source for word in (b"use ", b"namespace ")):
+    lines = edit.old_source.lower().splitlines()
+    if edit.old_path and any(b"use " in lines[n - 1] or b"namespace " in lines[n - 1] for n in edit.removed):
         old = edit.old.facts(read_uses, edit.old_path)
     meant = {use.name for use in old}
     return (use for use in usage.uses if use.line in edit.added or use.name not in meant)

@@ -27,7 +27,7 @@ class Usage:
 
     def unknown(self, use: Use, was_ours: bool = False) -> UnknownName | None:
         """`was_ours` says that the repository declared the class or function before the change."""
-        if use.probed or use.kind == "item":
+        if use.probed or use.kind in ("item", "invocation"):
             return None
         if use.kind == "function":
             return self._unknown_function(use, was_ours)
@@ -106,6 +106,7 @@ class Usage:
         if use.kind == "function":
             found = None if functions.is_standard(use) else functions.find_function(self.package, use)
             return classes_given(Member(found, found.declaration), "") if found else None
+        use = use._replace(kind="method") if use.kind == "invocation" else use
         members = self._members(use, self.holders(use)) or ()
         return _joined(classes_given(member, family.head.declaration.name) for member, family in members)
 

@@ -21,6 +21,12 @@ _OF_ENUMS = (
     Declaration("method", "cases", 0),
     *(Declaration("property", name, 0) for name in ("name", "value")),
 )
+# No release of PHPUnit offers a test case other properties than these.
+_PROPERTIES = {
+    "PHPUnit\\Framework\\TestCase": "backupGlobals backupGlobalsBlacklist backupGlobalsExcludeList "
+    "backupStaticAttributes backupStaticAttributesBlacklist backupStaticAttributesExcludeList preserveGlobalState "
+    "providedTests runTestInSeparateProcess",
+}
 _TAGGED = {"method": r"(\w+)\s*\(", "property": r"\$(\w+)"}
 
 
@@ -69,6 +75,10 @@ def _gather(package: PackageView, head: Declared) -> Family:
                 seen.add(name.lower())
                 if base := (owner.path and declared_in(owner.tree, owner.path, name)) or find_type(package, name):
                     line.append(base)
+                elif name in _PROPERTIES:
+                    offered = tuple(Declaration("property", each, 0) for each in _PROPERTIES[name].split())
+                    line.append(Declared(owner.tree, "", Declaration("class", name, 0, members=offered)))
+                    open_to |= {"method", "constant"}
                 elif concrete and (name in declared.implements or declared.kind == "interface"):
                     open_to.add("constant")
                 else:

@@ -1,0 +1,143 @@
+import pytest
+
+TYPES = {
+    "Policy": "interface Policy { const LIMIT = 3; public function backoff(): ?Backoff; }",
+    "Eager": "class Eager implements Policy { use Counts; public function backoff(): ?Backoff {} function hurry() {} }",
+    "Counts": "trait Counts { public int $count = 0; public static function make(): static { return $this->own(); } }",
+    "Mode": "enum Mode: string { case Fast = 'f'; }",
+    "Pool": "final class Pool { /** @return list<Backoff> */ function all(): array {} function size() {} }",
+    "Magic": "class Magic { public function __call($name, $arguments) {} }",
+    "Tagged": "/** @method int tagged() */ class Tagged {}",
+    "Foreign": "class Foreign extends \\Other\\Base {}",
+    "Failure": "class Failure extends \\RuntimeException {}",
+    "Circle": "class Circle extends Circle {}",
+    "functions": "function backoff(): Backoff {}",
+    "several": "class Hidden {} class_alias(Backoff::class, 'Acme\\Old');",
+}
+AUTOLOAD = {"psr-4": {"Acme\\": "src/"}, "files": ["src/functions.php"]}
+
+
+def php(code, namespace="Acme"):
+    return f"<?php\nnamespace {namespace};\n{code}\n"
+
+
+def audit(project):
+    run = project.check("--all", "--offline", "--only", "unknown-name")
+    assert run.unverified() == []
+    return run
+
+
+def subjects(project):
+    return [finding.split()[-1] for finding in audit(project).findings()]
+
+
+@pytest.fixture
+def library(project):
+    project.start("composer").update("composer.json", {"autoload": AUTOLOAD})
+    project.publish({f"src/{name}.php": php(code) for name, code in TYPES.items()})
+    return project
+
+
+INVENTED = {
+    "use Acme\\Jitter;": "Acme\\Jitter",
+    "new Timer\\Wheel();": "Acme\\Timer\\Wheel",
+    "function a(Clock $clock) {}": "Acme\\Clock",
+    "#[Retryable] class A {}": "Acme\\Retryable",
+    "Eager::create();": "Eager::create",
+    "Eager::LIMITS;": "Eager::LIMITS",
+    "Mode::Slow;": "Mode::Slow",
+    "Mode::from('f')->label;": "Mode::$label",
+    "function b(Policy $policy) { $policy->backoff()?->reset(); }": "Backoff::reset",
+    "function c(Policy $policy) { $policy->size(); }": "Policy::size",
+    "function d() { $eager = Eager::make(); return fn () => $eager->total; }": "Eager::$total",
+    "function e(Pool $pool) { foreach ($pool->all() as $one) { $one->wait(); } }": "Backoff::wait",
+    "class B { function __construct(private Pool $pool) { $this->pool->drain(); } }": "Pool::drain",
+    "class C extends Eager { function run() { parent::run(); } }": "Eager::run",
+    "try {} catch (Failure $failure) { $failure->getReason(); }": "Failure::getReason",
+    "function f($one) { if ($one instanceof Pool && $one->size()) { $one->grow(); } $one->other(); }": "Pool::grow",
+    "class T extends \\PHPUnit\\Framework\\TestCase { function t() { $this->any($this->pool); } }": "T::$pool",
+    "class I { function __invoke(): Pool { $this()->fill(); } }": "Pool::fill",
+    "backoff()->cap();": "Backoff::cap",
+    "array_flatten([]);": "array_flatten",
+    "\\Acme\\retry();": "Acme\\retry",
+    "Circle::turn();": "Circle::turn",
+    "Eager::make()" + "->make()" * 2000 + "->end();": "Eager::end",
+}
+REAL = [
+    "use Other\\Thing; new Thing(); new \\Redis(); Thing::any();",
+    "(new Backoff())->DELAY(1); Eager::LIMIT; Eager::make()->count; Mode::Fast->value; Mode::cases();",
+    "function a(Policy $policy) { $policy->hurry(); $policy->expects(); }",
+    "function b(Pool $pool) { if ($pool instanceof \\Other\\Sized) { $pool->weigh(); } }",
+    "function c(Pool $pool) { if (method_exists($pool, 'later')) { $pool->later(); } }",
+    "function d(Pool $pool, $other) { $pool = $other; $pool->anything(); }",
+    "function e(Pool $pool, $all) { foreach ($all as $pool) { $pool->anything(); } }",
+    "function f(Pool $pool, $name) { $pool->$name(); $pool->extra = 1; return $pool->extra; }",
+    "function g() { /** @var Magic $one */ $one = backoff(); $one->anything(); }",
+    "(new Magic())->anything(); (new Tagged())->tagged(); Foreign::anything(); (new Failure())->getMessage();",
+    "if (class_exists(Optional::class)) { new Optional(); }",
+    "new Hidden(); Old::anything(); class Local { const A = 1; } Local::A;",
+    "array_find([], 'x'); strlen(''); apcu_fetch('x'); isset($a); function h() { function inner() {} inner(); }",
+    "class D { function run() { return new class { function go() { $this->go(); } }; } }",
+    "// new Jitter();\n$text = 'Eager::create()';",
+]
+
+
+def test_invented_names_are_found_on_their_lines(library):
+    library.write({"src/New.php": php("\n".join(INVENTED))})
+    expected = (f"unknown-name src/New.php:{line} {name}" for line, name in enumerate(INVENTED.values(), 3))
+    assert audit(library).findings() == sorted(expected)
+
+
+def test_names_that_exist_or_may_exist_are_left_alone(library):
+    assert subjects(library.write({"src/New.php": php("\n".join(REAL))})) == []
+
+
+def test_the_nearest_name_is_suggested_whatever_the_line_endings(library):
+    library.write({"src/New.php": "\ufeff" + php("(new Backoff())->delayFor(1);").replace("\n", "\r\n")})
+    (finding,) = audit(library).result("unknown-name")["findings"]
+    assert finding["message"] == "the method Backoff::delayFor is declared nowhere; did you mean delay?"
+
+
+def test_a_dependency_without_source_may_supply_functions_and_share_the_namespace(library):
+    library.update("composer.json", {"require": {"acme/timer": "^1.0"}})
+    library.write({"src/New.php": php("new Timer\\Wheel(); array_flatten([]); new Jitter();")})
+    assert subjects(library) == ["Acme\\Jitter"]
+
+
+def test_an_installed_dependency_is_read(library):
+    entry = {"name": "other/base", "install-path": "../other/base", "autoload": {"psr-4": {"Other\\": "src"}}}
+    library.write({".gitignore": "vendor\n", "vendor/composer/installed.json": {"packages": [entry]}})
+    library.write({"vendor/other/base/src/Base.php": php("class Base { static function real() {} }", "Other")})
+    library.write({"src/New.php": php("Foreign::real(); Foreign::unreal(); new \\Other\\Gone();")})
+    assert subjects(library) == ["Foreign::unreal", "Other\\Gone"]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"a/src/Pool.php": php("final class Pool { use Sized; const MOST = 1; }")}, []),
+        ({"a/src/Pool.php": php("final class Pool { const MOST = 1; }")}, ["Pool::size"]),
+        ({"a/src/Pool.php": php("final class Pool { function size() {} }")}, ["Pool::MOST"]),
+        ({"a/src/Pool.php": None}, ["Acme\\Pool"]),
+        ({"a/src/functions.php": php("")}, ["Acme\\backoff"]),
+    ],
+)
+def test_a_removal_finds_the_uses_left_in_other_packages(project, change, expected):
+    project.start("composer", "a").start("composer", "b", "queue").update("a/composer.json", {"autoload": AUTOLOAD})
+    project.update("b/composer.json", {"autoload": {"psr-4": {"Queue\\": "src/"}}})
+    project.publish(
+        {
+            "a/src/Pool.php": php("final class Pool { const MOST = 1; function size() {} }"),
+            "a/src/Sized.php": php("trait Sized { function size() {} }"),
+            "a/src/functions.php": php(TYPES["functions"]),
+            "b/src/Run.php": php("use Acme\\Pool; (new Pool(Pool::MOST))->size(); \\Acme\\backoff();", "Queue"),
+        }
+    )
+    run = audit(project.write(change))
+    assert run.findings() == [f"unknown-name b/src/Run.php:3 {name}" for name in expected]
+    assert run.out.count("was removed, and is still used here") == len(expected)
+
+
+def test_removing_an_import_exposes_the_lines_that_relied_on_it(library):
+    library.publish({"src/New.php": php("use Other\\Clock;\nnew Clock();")})
+    assert subjects(library.edit("src/New.php", "use Other\\Clock;\n", "")) == ["Acme\\Clock"]
