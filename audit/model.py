@@ -85,6 +85,18 @@ class Result(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
+class Bar(NamedTuple):
+    """An effective threshold of a package, beside the policy's floor for it."""
+
+    tool: str
+    name: str
+    value: str
+    path: str
+    floor: str | None = None
+    margin: float | None = None
+    """How much stricter than the floor it is. Below it, this is negative."""
+
+
 class PackageReport(NamedTuple):
     package: Package
     commit: str | None
@@ -94,6 +106,7 @@ class PackageReport(NamedTuple):
     results: tuple[Result, ...]
     candidate: str | None = None
     tag: str | None = None
+    thresholds: tuple[Bar, ...] = ()
 
 
 class Scope(NamedTuple):
@@ -116,6 +129,27 @@ class PolicyOrigin(NamedTuple):
     trust: str
 
 
+class Rule(NamedTuple):
+    """An invariant, as far as a reader of the report needs to know it."""
+
+    id: str
+    family: str
+    summary: str
+    why: str
+    blind_to: str
+
+
+class Grant(NamedTuple):
+    """A waiver in the policy."""
+
+    invariant: str
+    package: str
+    subject: str
+    reason: str
+    expires: date
+    signed: bool
+
+
 class Report(NamedTuple):
     tool: str
     mode: Mode
@@ -126,6 +160,10 @@ class Report(NamedTuple):
     packages: tuple[PackageReport, ...]
     reviewers: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    invariants: tuple[Rule, ...] = ()
+    waivers: tuple[Grant, ...] = ()
+    state: str = ""
+    """A digest of the commits and the packages that the call meant, which all shards of one audit have in common."""
 
 
 class Refused(Exception):

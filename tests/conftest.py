@@ -55,3 +55,17 @@ def registry():
 @pytest.fixture
 def owner(tmp_path):
     return new_key(tmp_path, "owner")
+
+
+@pytest.fixture
+def faulty(project, registry, monkeypatch):
+    """Three packages with the usual mistakes, on commits whose ids never change."""
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-05T12:00:00Z")
+    registry.add("npm", "ms", "2.0.0", "2.1.3").export(project.path / ".mirror")
+    project.start("composer", "retry").start("npm", "queue", "queue").start("python", "größe", "clock")
+    settings = {"package-audit.toml": '[mirrors.npm]\nurl = ".mirror/npm"\n', "retry/infection.json5": "{minMsi: 94}\n"}
+    project.publish(settings, ["v1.0.0"])
+    project.update("queue/package.json", {"dependencies": {"ms": "^2.1.0", "queue-tools": "^1.0.0", "Zed": "1"}})
+    project.commit({"retry/infection.json5": "{minMsi: 88}\n", "größe/src/ä.py": "import os  # noqa: F401\n"})
+    return project

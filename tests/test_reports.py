@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 
 import jsonschema
@@ -17,33 +18,34 @@ AS_OF = ("--as-of", "2026-03-01")
 SNAPSHOTS = PROJECT / "tests" / "snapshots"
 
 
-@pytest.fixture
-def faulty(project, registry, monkeypatch):
-    """Three packages with the usual mistakes, on commits whose ids never change."""
-    for role in ("AUTHOR", "COMMITTER"):
-        monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-05T12:00:00Z")
-    registry.add("npm", "ms", "2.0.0", "2.1.3").export(project.path / ".mirror")
-    project.start("composer", "retry").start("npm", "queue", "queue").start("python", "größe", "clock")
-    settings = {"package-audit.toml": '[mirrors.npm]\nurl = ".mirror/npm"\n', "retry/infection.json5": "{minMsi: 94}\n"}
-    project.publish(settings, ["v1.0.0"])
-    project.update("queue/package.json", {"dependencies": {"ms": "^2.1.0", "queue-tools": "^1.0.0", "Zed": "1"}})
-    project.commit({"retry/infection.json5": "{minMsi: 88}\n", "größe/src/ä.py": "import os  # noqa: F401\n"})
-    return project
-
-
 @pytest.mark.parametrize(
     ("name", "arguments"),
-    [("workspace.txt", ()), ("package.txt", ("acme/retry",)), ("workspace.json", ("--format", "json"))],
+    [
+        ("workspace.txt", ()),
+        ("package.txt", ("acme/retry",)),
+        ("workspace.json", ("--format", "json")),
+        ("workspace.md", ("--format", "markdown")),
+        ("workspace.sarif", ("--format", "sarif")),
+        ("junit.xml", ("--format", "junit")),
+        ("github.txt", ("--format", "github")),
+        ("gitlab.json", ("--format", "gitlab")),
+        ("agent.txt", ("--format", "agent")),
+        ("workspace.html", ("--format", "html")),
+    ],
 )
 def test_report_matches_its_snapshot(faulty, name, arguments):
-    only = "lowered-threshold,missing-file,moved-tag,suppression,unknown-dependency"
-    run = faulty.run(*arguments, *AS_OF, "--only", only)
-    text = run.out
-    if name.endswith(".json"):
-        report = run.json | {"tool": "any"}
+    """The other invariants are cut out of a stored report, so that a new one changes no snapshot."""
+    only = ["lowered-threshold", "missing-file", "moved-tag", "suppression", "unknown-dependency"]
+    call = (*AS_OF, "--only", ",".join(only))
+    if "--format" in arguments:
+        report = faulty.check(*call, "--shard", "1/1").json | {"tool": "any"}
+        report["invariants"] = [rule for rule in report["invariants"] if rule["id"] in only]
         for row in report["packages"]:
-            row["results"] = [result for result in row["results"] if result["invariant"] in only.split(",")]
-        text = json.dumps(report, indent=1, ensure_ascii=False) + "\n"
+            row["results"] = [result for result in row["results"] if result["invariant"] in only]
+        text = faulty.write({"../stored.json": report}).run("merge", "../stored.json", *arguments).out
+    else:
+        text = faulty.run(*arguments, *call).out
+    text = re.sub(r"(?s)<(style|script)>.*?</\1>|sha256-[^']+", "", text)
     if os.environ.get("UPDATE_SNAPSHOTS"):
         (SNAPSHOTS / name).write_text(text, encoding="utf-8")
     assert text == (SNAPSHOTS / name).read_text(encoding="utf-8")

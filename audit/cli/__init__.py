@@ -19,6 +19,7 @@ COMMANDS = {
     "approve": "write and sign a waiver, or sign a change of the policy",
     "brief": "print the rules and lessons that bear on a package, for an agent",
     "hook": "install or serve the git hooks",
+    "merge": "join the JSON reports of shards",
     "record-tags": "append the release tags to the ledger",
     "demo": "show the three uses on a sample workspace",
 }

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from audit.cli.options import add_report_options, add_workspace_options, day, request_from
-from audit.cli.terminal import deliver
+from audit.cli.outputs import Outputs
 from audit.engine.auditing import check
 from audit.git.snapshot import FILE_LIMIT
 from audit.model import Refused, Scope
@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--require-approval", action="store_true", help="a review finding blocks until an owner approves"
     )
+    parser.add_argument("--shard", type=_shard, metavar="I/N", help="audit one part of the packages, for `merge`")
     add_workspace_options(parser)
     add_report_options(parser)
 
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> int:
     if arguments.packages and arguments.all:
         raise Refused("Name packages or give --all, not both.")
     only, skip = tuple(sorted(set(arguments.only))), tuple(sorted(set(arguments.skip)))
+    outputs = Outputs(arguments)
     request = request_from(arguments)._replace(
         packages=tuple(arguments.packages),
         all=arguments.all,
@@ -45,9 +47,12 @@ def run(arguments: Namespace) -> int:
         since_release=arguments.since_release,
         description=None if arguments.description is None else _text_of(arguments.description),
         as_of=arguments.as_of,
-        scope=Scope(only, skip, None, arguments.run, arguments.remote, arguments.offline, arguments.require_approval),
+        scope=Scope(
+            only, skip, arguments.shard, arguments.run, arguments.remote, arguments.offline, arguments.require_approval
+        ),
+        thresholds=outputs.show_thresholds,
     )
-    return deliver(check(request), arguments)
+    return outputs.deliver(check(request))
 
 
 def _text_of(file: Path) -> str:
@@ -59,6 +64,13 @@ def _text_of(file: Path) -> str:
     if len(data) > FILE_LIMIT:
         raise Refused(f"The description {file} is over the limit of {FILE_LIMIT >> 20} MB.")
     return decode_text(data)
+
+
+def _shard(text: str) -> str:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise ArgumentTypeError(f"{text!r} is no shard; they run from 1/N to N/N")
+    return f"{int(index)}/{int(count)}"
 
 
 def _ids(text: str) -> list[str]:

@@ -12,7 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from audit.cli.options import add_report_options, add_workspace_options, request_from
-from audit.cli.terminal import deliver, emit
+from audit.cli.outputs import Outputs
+from audit.cli.terminal import emit
 from audit.engine.auditing import check
 from audit.engine.pushing import judge_push, refused_by_server, update
 from audit.git import hooks
@@ -58,13 +59,14 @@ def _refuse(sentence: str) -> int:
 
 
 def _pre_commit(arguments: Namespace) -> int:
-    return deliver(check(request_from(arguments)._replace(changed=True, staged=True)), arguments)
+    return Outputs(arguments).deliver(check(request_from(arguments)._replace(changed=True, staged=True)))
 
 
 def _pre_push(arguments: Namespace) -> int:
     updates = [update(ref, old, new) for _, new, ref, old in _lines(4)]
+    deliver = Outputs(arguments).deliver
     outcomes = judge_push(request_from(arguments), updates)
-    codes = {_refuse(outcome) if isinstance(outcome, str) else deliver(outcome, arguments) for outcome in outcomes}
+    codes = {_refuse(outcome) if isinstance(outcome, str) else deliver(outcome) for outcome in outcomes}
     return min(codes - {0}, default=0)
 
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from pathlib import Path
 
+from audit.cli.outputs import destination
 from audit.cli.terminal import progress
 from audit.engine.request import Request
 from audit.model import Refused, Scope
@@ -19,9 +20,11 @@ def add_workspace_options(parser: ArgumentParser) -> None:
 
 
 def add_report_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    forms = f"{', '.join(FORMATS)} (default: text); repeat it as NAME=FILE to write several"
+    parser.add_argument("--format", type=destination, action="append", default=[], metavar="NAME", help=forms)
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the report here and not to the terminal")
     parser.add_argument("--verbose", "-v", action="store_true", help="show every result of every package")
+    parser.add_argument("--previous", type=Path, metavar="FILE", help="an earlier JSON report, to show what is new")
 
 
 def request_from(arguments: Namespace) -> Request:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from audit.cli.options import add_report_options, add_workspace_options, request_from
-from audit.cli.terminal import deliver
+from audit.cli.outputs import Outputs
 from audit.engine.releasing import release
 from audit.model import Mode, Refused
 
@@ -20,7 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.packages and arguments.pending:
         raise Refused("Name packages or give --pending, not both.")
+    outputs = Outputs(arguments)
     request = request_from(arguments)._replace(
         mode=Mode.RELEASE, packages=tuple(arguments.packages), pending=arguments.pending, at=arguments.at
     )
-    return deliver(release(request, arguments.tag), arguments)
+    return outputs.deliver(release(request, arguments.tag))

@@ -3,16 +3,12 @@
 import os
 import sys
 import threading
-from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from audit.atomic import write_atomically
-from audit.model import Refused, Report, Verdict
-from audit.reports import Style, render
-
-EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.INCOMPLETE: 3}
+from audit.model import Refused
 
 _QUIET_SECONDS = 0.7
 
@@ -33,13 +29,6 @@ def emit(text: str, output: Path | None = None) -> None:
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def deliver(report: Report, arguments: Namespace) -> int:
-    """Write the report as the flags ask, and give the exit code."""
-    style = Style(arguments.verbose, arguments.output is None and wants_colour())
-    emit(render(report, arguments.format, style), arguments.output)
-    return EXIT_CODES[report.verdict]
 
 
 @contextmanager

@@ -1,22 +1,21 @@
 """From chosen packages to the report."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from audit import paths, runs
+from audit import runs
 from audit.engine.answers import answer_all
 from audit.engine.catalogue import catalogue, require_known
-from audit.engine.judging import judge, verdict_of
+from audit.engine.judging import judge
 from audit.engine.opening import consult_remotes, open_workspace
+from audit.engine.reporting import package_report, report_of
 from audit.engine.request import Request
 from audit.engine.selection import require_packages, select
+from audit.engine.shards import bearing_on, order_of, share, state_of
 from audit.engine.tasks import Task, queries_of
-from audit.model import Level, PackageReport, Report, Result, Skipped, Unverified
+from audit.model import Report, Result
 from audit.queries import Query, Surroundings
-from audit.version import __version__
-from audit.views import PackageView, WorkspaceView
-from audit.workspace.folders import kinds_along
+from audit.views import Invariant, PackageView, WorkspaceView
 
 
 def check(request: Request) -> Report:
@@ -32,25 +31,26 @@ def check(request: Request) -> Report:
 
 def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list[PackageView]) -> Report:
     invariants = [invariant for invariant in catalogue().values() if request.mode in invariant.modes]
-    plan = {}
-    for package in sorted(packages, key=lambda package: (package.identity.path, package.identity.ecosystem or "")):
-        settings = workspace.policy.settings(package.identity)
-        plan[package] = [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
-    results = _results([task for tasks in plan.values() for task in tasks], request, root, workspace)
+    everyone = sorted(packages, key=lambda package: order_of(package.identity))
+    own = share(everyone, request.scope.shard)
+    tasks = [task for package in own for task in _tasks(package, invariants)]
+    for package, names in bearing_on(own, everyone):
+        tasks += _tasks(package, [invariant for invariant in invariants if invariant.id in names])
+    results = _results(tasks, request, root, workspace)
     if request.scope.require_approval:
         from audit.engine.reviewing import reviewed
 
         results |= reviewed(results, request, root, workspace)
-    reports = [
-        _package_report(package, tuple(results[package, invariant.id] for invariant in invariants)) for package in plan
-    ]
-    verdict = verdict_of(results.values(), request.scope)
-    source, notes = workspace.policy.source, _notes(workspace)
-    findings = (finding for result in results.values() for finding in result.findings)
-    reviewers = tuple(sorted({owner for found in findings if found.level is Level.REVIEW for owner in found.owners}))
-    return Report(
-        __version__, request.mode, workspace.as_of, verdict, request.scope, source, tuple(reports), reviewers, notes
+    rows = tuple(
+        package_report(package, tuple(results[package, invariant.id] for invariant in invariants), request)
+        for package in own
     )
+    return report_of(workspace, rows, invariants)._replace(state=state_of(everyone))
+
+
+def _tasks(package: PackageView, invariants: list[Invariant]) -> list[Task]:
+    settings = package.workspace.policy.settings(package.identity)
+    return [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
 
 
 def _results(
@@ -73,30 +73,3 @@ def _results(
                 results[task.package, task.invariant.id] = judge(task)
                 advance()
     return results
-
-
-def _package_report(package: PackageView, results: tuple[Result, ...]) -> PackageReport:
-    base = last_release = None
-    with suppress(Skipped, Unverified):
-        base = package.base_repository.tree.commit
-    with suppress(Skipped, Unverified):
-        last_release = package.last_release.name if package.last_release else None
-    head, verdict = package.repository.references.head, verdict_of(results, package.workspace.scope)
-    return PackageReport(package.identity, head, base, last_release, verdict, results, package.candidate)
-
-
-def _notes(workspace: WorkspaceView) -> tuple[str, ...]:
-    notes = [
-        f"{path} is not read: the policy lies at the workspace root."
-        for repository in workspace.repositories
-        for file in repository.tree.under("")
-        if file.endswith(paths.POLICY_FILE)
-        and paths.basename(path := paths.join(repository.prefix, file)) == paths.POLICY_FILE != path
-        and not any(kinds_along(paths.parent(file)))
-    ]
-    top, origin = workspace.top, workspace.policy.source.origin
-    with suppress(Unverified):
-        differs = top.tree.blob(paths.POLICY_FILE) != top.trusted.tree.blob(paths.POLICY_FILE)
-        if differs and not workspace.policy.given and not origin.endswith("(proposed)"):
-            notes.append(f"{paths.POLICY_FILE} differs from the default branch's; its rules count once it is merged.")
-    return tuple(notes)

@@ -41,4 +41,6 @@ class Request(NamedTuple):
     scope: Scope = Scope()
     jobs: int | None = None
     cache: bool = True
+    thresholds: bool = True
+    """Whether to list them in the report. The short formats do not show them."""
     progress: Progress = silently

@@ -26,7 +26,10 @@ def render(report: Report, style: Style) -> str:
             "notes": report.notes,
             "scope": report.scope._asdict(),
             "policy": report.policy._asdict(),
+            "state": report.state,
             "packages": [_package(row) for row in report.packages],
+            "waivers": [grant._asdict() | {"expires": grant.expires.isoformat()} for grant in report.waivers],
+            "invariants": [rule._asdict() for rule in report.invariants],
         }
     )
 
@@ -39,7 +42,15 @@ def dump(value: dict[str, Any]) -> str:
             return "[\n  " + ",\n  ".join(json.dumps(row, ensure_ascii=False) for row in item) + "\n ]"
         return json.dumps(item, ensure_ascii=False)
 
-    text = "{\n" + ",\n".join(f' "{key}": {field(item)}' for key, item in value.items()) + "\n}\n"
+    return _inert("{\n" + ",\n".join(f' "{key}": {field(item)}' for key, item in value.items()) + "\n}\n")
+
+
+def dumped(value: Any) -> str:
+    """Any value as JSON, for the formats of other tools."""
+    return _inert(json.dumps(value, ensure_ascii=False, indent=1) + "\n")
+
+
+def _inert(text: str) -> str:
     text = _HIDDEN.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return _NOT_UTF8.sub(lambda match: f"\\{escaped(match)}", text)
 
@@ -52,6 +63,7 @@ def _package(row: PackageReport) -> dict[str, Any]:
         "candidate": row.candidate,
         "tag": row.tag,
         "verdict": row.verdict,
+        "thresholds": [bar._asdict() for bar in row.thresholds],
         "results": [_result(result) for result in row.results],
     }
 

@@ -7,6 +7,13 @@ from typing import NamedTuple
 from audit.model import Finding, Level, Mode, Package, Report, Status, Verdict
 from audit.reports.wording import counted
 
+LEVEL_TITLES = {
+    Level.ERROR: "Errors",
+    Level.REVIEW: "To review",
+    Level.WARNING: "Warnings",
+    Level.DEBT: "Debt, not blocking",
+    Level.WAIVED: "Waived",
+}
 _RELEASE_WORDS = {Verdict.PASS: "READY", Verdict.FAIL: "BLOCKED", Verdict.INCOMPLETE: "INCOMPLETE"}
 
 
@@ -17,6 +24,14 @@ class Entry(NamedTuple):
     @property
     def holder(self) -> str:
         return _holders(self.packages)
+
+
+class Group(NamedTuple):
+    """What one invariant found at one level."""
+
+    invariant: str
+    level: Level
+    entries: list[Entry]
 
 
 class Gap(NamedTuple):
@@ -58,11 +73,25 @@ def entries(report: Report, *levels: Level) -> dict[str, list[Entry]]:
             group = grouped.setdefault(result.invariant, {})
             for finding in result.findings:
                 if finding.level in levels:
-                    key = (finding.fingerprint, finding.path, finding.line)
+                    key = (finding.fingerprint, finding.path, finding.line, finding.level)
                     holders = group.setdefault(key, Entry(finding, [])).packages
                     if row.package not in holders[-1:]:
                         holders.append(row.package)
     return {invariant: list(group.values()) for invariant, group in grouped.items() if group}
+
+
+def groups(report: Report) -> list[Group]:
+    """All findings, the gravest first."""
+    return [Group(name, level, found) for level in Level for name, found in entries(report, level).items()]
+
+
+def headline(report: Report) -> str:
+    return f"{verdict_word(report.mode, report.verdict)}: {extent(report)}"
+
+
+def anchor(entry: Entry) -> str:
+    """A path for the formats that need one for every finding."""
+    return entry.finding.path or entry.packages[0].path
 
 
 def tally(found: list[Entry]) -> str:

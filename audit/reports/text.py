@@ -12,12 +12,6 @@ SCREEN_LINES = 24
 WIDTH = 120
 
 _COLOURS = {"fail": "1;31", "incomplete": "1;33", "unverified": "33", "review": "35", "warn": "33", "pass": "32"}
-_COUNTED_LEVELS = {
-    Level.REVIEW: "To review",
-    Level.WARNING: "Warnings",
-    Level.DEBT: "Debt, not blocking",
-    Level.WAIVED: "Waived",
-}
 _LABEL = 21
 
 
@@ -83,8 +77,8 @@ def _fix(style: Style, fix: str, depth: int) -> str:
 
 
 def _counts(report: Report) -> Iterator[str]:
-    for level, label in _COUNTED_LEVELS.items():
-        groups = summary.entries(report, level)
+    for level, label in summary.LEVEL_TITLES.items():
+        groups = {} if level is Level.ERROR else summary.entries(report, level)
         yield from _labelled(label, " · ".join(f"{name} {summary.tally(found)}" for name, found in groups.items()), 2)
 
 

@@ -47,3 +47,7 @@ def columns(rows: Iterable[Sequence[str]]) -> list[str]:
 def indented(line: str, depth: int) -> str:
     # CI runners take a line that starts with two colons for a command, however far it is indented.
     return " " * depth + (f"\\{line}" if line.lstrip().startswith("::") else line)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -1,0 +1,38 @@
+"""GitLab's Code Quality report."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+
+from audit.model import Level, Report
+from audit.paths import POLICY_FILE
+from audit.reports import Style, summary
+from audit.reports.json_report import dumped
+from audit.reports.wording import printable
+
+_SEVERITIES = {Level.ERROR: "critical", Level.REVIEW: "major", Level.WARNING: "minor", Level.DEBT: "info"}
+
+
+def render(report: Report, style: Style) -> str:
+    issues, seen = [], Counter[str]()
+    for name, level, found in summary.groups(report):
+        for entry in found if level in _SEVERITIES else ():
+            finding = entry.finding
+            # GitLab shows issues with equal fingerprints as one.
+            seen[finding.fingerprint] += 1
+            mark, text = f"{finding.fingerprint}:{seen[finding.fingerprint]}", f"{entry.holder}: {finding.message}"
+            issues.append(_issue(name, text, mark, _SEVERITIES[level], summary.anchor(entry), finding.line))
+    for gap in summary.gaps(report):
+        if gap.blocks:
+            issues.append(_issue(gap.invariant, f"not checked: {gap.reason}", gap.invariant, "major", POLICY_FILE, 1))
+    return dumped(issues)
+
+
+def _issue(name: str, text: str, mark: str, severity: str, path: str, line: int | None) -> dict[str, Any]:
+    return {
+        "check_name": name,
+        "description": printable(text),
+        "fingerprint": hashlib.sha256(mark.encode()).hexdigest()[:32],
+        "severity": severity,
+        "location": {"path": path, "lines": {"begin": line or 1}},
+    }
