@@ -27,3 +27,8 @@ def kind_of(name: str) -> str | None:
 
 def kinds_along(folder: str) -> list[str | None]:
     return [kind_of(name) for name in folder.split("/")] if folder else []
+
+
+def is_side_matter(folder: str) -> bool:
+    """Whether a folder holds code that tests, shows or measures the product."""
+    return not {"test", "example", "benchmark", "documentation"}.isdisjoint(kinds_along(folder))

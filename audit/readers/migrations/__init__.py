@@ -1,0 +1,1 @@
+"""What database migrations declare: in SQL, in strings, and through schema builders."""

@@ -1,0 +1,28 @@
+"""The literal defaults that a migration would give to TEXT, BLOB and JSON columns on MySQL."""
+
+import re
+
+from audit.readers.migrations.builders import built_defaults
+from audit.readers.migrations.dialects import is_kept_from_mysql
+from audit.readers.migrations.sql import Default, defaults_in, is_foreign
+from audit.readers.source.literals import strings, value_of
+from audit.readers.source.php import parse_php
+from audit.readers.syntax import Language, line_of, parse, source_of
+
+
+def read_defaults(data: bytes, language: Language | None) -> tuple[Default, ...]:
+    """Without a language, the file is SQL."""
+    source = source_of(data)
+    lowered = source.lower()
+    if b"default" not in lowered or not re.search(rb"text|blob|json|binary|array|object", lowered):
+        return ()
+    if language is None:
+        sql = source.decode()
+        return () if is_foreign(sql) else tuple(defaults_in(sql))
+    root = parse_php(source) if language == "php" else parse(source, language)
+    found = list(built_defaults(root)) if language == "php" else []
+    for node in strings(root):
+        is_docstring = node.parent is not None and node.parent.type == "expression_statement"
+        if not is_docstring and "default" in (sql := value_of(node)).lower() and not is_foreign(sql):
+            found += ((node, default) for default in defaults_in(sql, line_of(node)))
+    return tuple(sorted(default for node, default in found if not is_kept_from_mysql(node)))
