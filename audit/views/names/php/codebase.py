@@ -93,7 +93,7 @@ def _is_covered(package: PackageView, name: str, was_ours: bool) -> bool:
     suppliers = suppliers_of(package)
     roots = [root for root in suppliers.roots(name) if root.prefix]
     owners = [root.supplier for root in roots]
-    if any(owner.tree is not package.tree or owner.installed for owner in owners if _has_unmapped(owner)):
+    if any(owner.installed and _has_unmapped(owner) for owner in owners):
         return False
     peopled = was_ours or any(root.supplier.tree.is_folder(paths.parent(root.path(name))) for root in roots)
     if not roots and not (peopled := was_ours or _is_in_classmap(package, name)):

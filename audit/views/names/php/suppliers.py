@@ -1,4 +1,4 @@
-"""The Composer packages that may declare a PHP name: those of the workspace, and the installed ones."""
+"""The Composer packages that may declare a PHP name: those of the repository, and the installed ones."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -84,20 +84,20 @@ def around(suppliers: Suppliers, tree: Snapshot, path: str) -> list[Supplier]:
 def suppliers_of(package: PackageView) -> Suppliers:
     repository = package.repository
     installed = [found for folder in paths.upwards(package.folder) for found in _installed(repository, folder)]
-    shared = _of_workspace(repository)
-    known = {supplier.name for supplier in shared.every if supplier.tree is package.tree}
+    shared = _of_repository(repository)
+    known = {supplier.name for supplier in shared.every}
     installed = [supplier for supplier in installed if supplier.name not in known]
     return Suppliers(sorted([*installed, *shared.every], key=lambda s: s.name not in known)) if installed else shared
 
 
 @derived
-def _of_workspace(repository: RepositoryView) -> Suppliers:
-    others = (other for other in repository.workspace.repositories if other is not repository.present)
+def _of_repository(repository: RepositoryView) -> Suppliers:
+    """Other repositories of the workspace are left out: what they have checked out is not the required version."""
+    tree = repository.tree
     return Suppliers(
         [
-            Supplier(view.tree, manifest.folder, table(view.tree.facts(read_document, manifest.path, "json").value))
-            for view in (repository, *others)
-            for manifest, taken, _ in view.decisions
+            Supplier(tree, manifest.folder, table(tree.facts(read_document, manifest.path, "json").value))
+            for manifest, taken, _ in repository.decisions
             if manifest.ecosystem == "composer" and not manifest.fault and (taken or manifest.umbrella)
         ]
     )
