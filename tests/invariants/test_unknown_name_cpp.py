@@ -68,6 +68,7 @@ void Tick(HealthComponentPool &pool, ManaComponentPool &other) {
         ("bool f(int a) { return a && IsReady(a); }", "IsReady"),
         ("/* void Reset(); */\n#define RESET() \\\n  Reset()", "Reset"),
         ('#include "game/inventory.h"', "game/inventory.h"),
+        ("#include <fcntl.h>\nenum { MENU_A, MENU_B, MENU_C };\nint flags = O_CLOEXEC | MENU_D;", "MENU_D"),
         ("#include <SDL.h>\nvoid f() { SDL_Delay(1); LoadGame(); }", "LoadGame"),
         ("#include <windows.h>\nvoid f() { for (auto &p : players) p.Revive(); }", "Revive"),
         ("#ifdef _WIN32\n#include <windows.h>\n#endif\nvoid f() { LoadGame(); }", "LoadGame"),

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 ANYTHING = ".*"
+POSIX = r"[a-z\d_]+|[A-Z\d_]+"
 ASSERTION = r"(?:EXPECT|ASSERT|CHECK|REQUIRE)(?!\w*_AND_ASSIGN)\w*"
 
 _C_HEADERS = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg
@@ -22,9 +23,8 @@ STANDARD_HEADERS = frozenset(_CPP_HEADERS.split()).union(*((f"{c}.h", f"c{c}") f
 # A header, and the names that it may declare. One that is not listed may declare any.
 _LIBRARIES = {
     r"sys/types\.h": r"\w+_t|u_?(?:char|short|int|long)",
-    r"(?:sys|arpa|net|netinet)/\w+\.h|(?:unistd|fcntl|dirent|dlfcn|netdb|poll|pthread|strings|termios|malloc)\.h": (
-        r"[a-z\d_]+|[A-Z\d_]+"
-    ),
+    r"(?:sys|arpa|net|netinet)/\w+\.h": POSIX,
+    r"(?:unistd|fcntl|dirent|dlfcn|netdb|poll|pthread|strings|termios|malloc)\.h": POSIX,
     r"(?:SDL\d?/)?SDL\w*\.h": r"SDL\w*|(?:KMOD|AUDIO|IMG|Mix|MIX|TTF|RW|PRI\w+)_\w+|[SU]int\d+",
     r"g(?:test|mock)/.*": (
         r"(?:EXPECT|ASSERT|GTEST|TEST|TYPED|INSTANTIATE|REGISTER|MOCK|MATCHER|ACTION|ON|ADD|SCOPED|FRIEND|RUN)(?:_\w+)?"

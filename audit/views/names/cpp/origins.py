@@ -8,7 +8,9 @@ from audit.readers.cpp.names import Use, read_uses
 from audit.views.derived import derived
 from audit.views.names.cpp.includes import reach
 from audit.views.names.cpp.index import Index
-from audit.views.names.cpp.libraries import ASSERTION, is_standard
+from audit.views.names.cpp.libraries import ASSERTION, POSIX, is_standard, standard_names
+
+_SMALLEST_FAMILY = 3
 
 
 def may_be_foreign(index: Index, path: str, use: Use) -> bool:
@@ -33,11 +35,26 @@ def _is_within_reach(index: Index, path: str, use: Use) -> bool:
             return bool(patterns) or index.scope(use.scopes[0]) is None
         if "::" not in (index.scope(use.scopes[-1]) or ()):
             return False
-    if any(re.fullmatch(pattern, use.name) for pattern in patterns) or _shares_namespace(index, path, use):
+    fitting = {pattern for pattern in patterns if re.fullmatch(pattern, use.name)}
+    if fitting == {POSIX} and _is_of_own_family(index, path, use.name):
+        fitting.clear()
+    if fitting or _shares_namespace(index, path, use):
         return True
     may_be_namespace = use.after == "::" and not use.scopes and use.name.islower()
     inherits = use.owner and not use.scopes and not _is_own(index, path, use, [use.owner])
     return bool(patterns) and bool(may_be_namespace or inherits or _imports_foreign_namespace(index, path))
+
+
+def _is_of_own_family(index: Index, path: str, name: str) -> bool:
+    """Whether its prefix is that of several of the repository's names. Macros do not count: they patch up systems."""
+    prefix = re.match(r"_*[^_]+_", name)
+    if not prefix or any(known.startswith(prefix[0]) for known in standard_names()):
+        return False
+    words = {
+        word for file in reach(index, path).files for word in index.files[file].words if word.startswith(prefix[0])
+    }
+    own = [word for word in words if not index.macros(word) and any(not d.local for d in index.declarations(word))]
+    return len(own) >= _SMALLEST_FAMILY
 
 
 def _is_given_away(index: Index, use: Use) -> bool:
