@@ -1,6 +1,8 @@
 """`nox` runs the linters and the tests."""
 
+import json
 import os
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,11 +39,27 @@ def test(session: nox.Session) -> None:
 def servers(session: nox.Session) -> None:
     """Test against real registries on loopback and the ecosystems' own libraries. Needs npm and Debian's Composer."""
     session.install("-e", ".", "pytest", "pytest-xdist", *_SERVERS)
+    session.run("pytest", "-q", "-n", "auto", "tests/servers", *session.posargs, env=_npm(session, *_NODE_PACKAGES))
+
+
+@nox.session
+def tools(session: nox.Session) -> None:
+    """Test the page, SARIF and the workflows with other people's tools. Needs npm, Chromium and actionlint."""
+    session.install("-e", ".", "pytest", "playwright", "check-jsonschema")
+    for program in ("chromium", "actionlint"):
+        if not shutil.which(program):
+            session.error(f"put {program} on PATH")
+    session.run(
+        "pytest", "-q", "tests/tools", *session.posargs, env=_npm(session, "@microsoft/jest-sarif", "axe-core@4")
+    )
+
+
+def _npm(session: nox.Session, *packages: str) -> dict[str, str]:
+    """Install packages, and give the variables with which they are found."""
     modules = Path(session.virtualenv.location, "node", "node_modules")
     quiet = ("--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--loglevel=error")
-    session.run("npm", "install", "--prefix", str(modules.parent), *quiet, *_NODE_PACKAGES, external=True)
-    paths = {"PATH": f"{modules / '.bin'}{os.pathsep}{os.environ['PATH']}", "NODE_PATH": str(modules)}
-    session.run("pytest", "-q", "-n", "auto", "tests/servers", *session.posargs, env=paths)
+    session.run("npm", "install", "--prefix", str(modules.parent), *quiet, *packages, external=True)
+    return {"PATH": f"{modules / '.bin'}{os.pathsep}{os.environ['PATH']}", "NODE_PATH": str(modules)}
 
 
 @nox.session
@@ -53,9 +71,12 @@ def generate(session: nox.Session) -> None:
 
 @nox.session
 def package(session: nox.Session) -> None:
-    """Run the demo outside the checkout, from the wheel that the sdist gives and from a git URL of HEAD."""
+    """Run the demo outside the checkout, from the wheel that the sdist gives and from a git URL of HEAD.
+
+    Then let the real pre-commit install the hook of HEAD, and run it there.
+    """
     project = Path(__file__).resolve().parent
-    session.install("build")
+    session.install("build", "pre-commit")
     with TemporaryDirectory() as scratch, session.chdir(scratch):
         session.run("python", "-m", "build", "--outdir", "dist", str(project), silent=True)
         (wheel,) = Path(scratch, "dist").glob("*.whl")
@@ -65,6 +86,21 @@ def package(session: nox.Session) -> None:
             session.run("package-audit", "demo", str(index), silent=True)
             if lost := _files(project / "fixtures/monorepo") - _files(Path(scratch, str(index), "monorepo")):
                 session.error(f"{source} lacks these files of the sample: {sorted(lost)}")
+        with session.chdir(Path(scratch, "0", "monorepo")):
+            _pre_commit(session, project, Path(scratch))
+
+
+def _pre_commit(session: nox.Session, project: Path, scratch: Path) -> None:
+    head = str(session.run("git", "-C", str(project), "rev-parse", "HEAD", external=True, silent=True)).strip()
+    hook = {"id": "package-audit", "args": ["--offline"]}
+    settings = scratch / "pre-commit.json"
+    settings.write_text(json.dumps({"repos": [{"repo": str(project), "rev": head, "hooks": [hook]}]}))
+    call, home = ("pre-commit", "run", "--config", str(settings)), {"PRE_COMMIT_HOME": str(scratch / "hooks")}
+    session.run(*call, env=home)
+    Path("silenced.ts").write_text("// @ts-ignore\n")
+    session.run("git", "add", "silenced.ts", external=True)
+    if "silenced.ts:1" not in str(session.run(*call, env=home, silent=True, success_codes=[1])):
+        session.error("pre-commit failed, but not over the suppression")
 
 
 def _files(folder: Path) -> set[str]:

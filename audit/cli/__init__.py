@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from audit.model import Refused
 from audit.version import __version__
@@ -18,8 +19,10 @@ COMMANDS = {
     "fix": "make the safe repairs",
     "approve": "write and sign a waiver, or sign a change of the policy",
     "brief": "print the rules and lessons that bear on a package, for an agent",
-    "hook": "install or serve the git hooks",
+    "hook": "install or serve the hooks of git and of a coding agent",
     "merge": "join the JSON reports of shards",
+    "comment": "put a JSON report on a pull request, and request its reviewers",
+    "completion": "print the completion script for a shell",
     "record-tags": "append the release tags to the ledger",
     "demo": "show the three uses on a sample workspace",
 }
@@ -57,11 +60,15 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
+def command_named(name: str) -> ModuleType:
+    # A module named `list` would hide the builtin in this package.
+    return import_module(f"audit.cli.{'list_packages' if name == 'list' else name.replace('-', '_')}")
+
+
 def _dispatch(words: list[str]) -> int:
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "check"
-    # A module named `list` would hide the builtin in this package.
-    command = import_module(f"audit.cli.{'list_packages' if name == 'list' else name.replace('-', '_')}")
+    command = command_named(name)
     overview = "commands:\n" + "\n".join(f"  {word:14}{purpose}" for word, purpose in COMMANDS.items())
     parser = ArgumentParser(
         prog=f"package-audit {name}" if named else "package-audit",

@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--require-approval", action="store_true", help="a review finding blocks until an owner approves"
     )
-    parser.add_argument("--shard", type=_shard, metavar="I/N", help="audit one part of the packages, for `merge`")
+    parser.add_argument("--shard", type=_shard, metavar="I/N", help="audit one part of the packages, for merge")
     add_workspace_options(parser)
     add_report_options(parser)
 

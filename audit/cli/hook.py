@@ -1,9 +1,10 @@
-"""Install the git hooks, or serve one of them.
+"""Install the hooks, or serve one of them.
 
 install, uninstall   pre-commit and pre-push, or pre-receive in a bare repository, or the ones named
 pre-commit           audits the packages that changed, as they are staged
 pre-push             guards a new release tag, and refuses to move or delete one
 pre-receive          refuses to move or delete a release tag
+stop                 keeps Claude Code working until the audit and the local gates pass
 """
 
 import sys
@@ -11,6 +12,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from audit.cli import stop_hook
 from audit.cli.options import add_report_options, add_workspace_options, request_from
 from audit.cli.outputs import Outputs
 from audit.cli.terminal import emit
@@ -18,8 +20,10 @@ from audit.engine.auditing import check
 from audit.engine.pushing import judge_push, refused_by_server, update
 from audit.git import hooks
 from audit.git.process import decode
+from audit.integrations import claude_code
 from audit.model import Refused
 from audit.reports.wording import printable
+from audit.workspace.layout import find_root
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,17 +36,31 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.action in _HOOKS:
         return _HOOKS[arguments.action](arguments)
-    folder, bare = hooks.hooks_folder(Path.cwd())
     if unknown := sorted(set(arguments.words) - _HOOKS.keys()):
         raise Refused(f"There is no hook {unknown[0]}. Choose from {', '.join(_HOOKS)}.")
-    for name in arguments.words or (["pre-receive"] if bare else ["pre-commit", "pre-push"]):
-        if arguments.action == "uninstall":
-            line = f"Removed {folder / name}." if hooks.uninstall(folder, name) else f"{name} was not installed."
-        else:
-            kept = hooks.install(folder, name)
-            line = f"Installed {folder / name}." + f" Your own hook runs first, as {name}{hooks.KEPT}." * kept
-        emit(f"{printable(line)}\n")
+    installing = arguments.action == "install"
+    for name in arguments.words or (
+        ["pre-receive"] if hooks.hooks_folder(Path.cwd())[1] else ["pre-commit", "pre-push"]
+    ):
+        line = _set_stop_hook(arguments.root, installing) if name == "stop" else _set_git_hook(name, installing)
+        emit(f"{printable(line or f'{name} was not installed.')}\n")
     return 0
+
+
+def _set_git_hook(name: str, installing: bool) -> str | None:
+    folder, _ = hooks.hooks_folder(Path.cwd())
+    if not installing:
+        return f"Removed {folder / name}." if hooks.uninstall(folder, name) else None
+    kept = hooks.install(folder, name)
+    return f"Installed {folder / name}." + f" Your own hook runs first, as {name}{hooks.KEPT}." * kept
+
+
+def _set_stop_hook(given_root: Path | None, installing: bool) -> str | None:
+    root = find_root(Path.cwd(), given_root)
+    if not installing:
+        return f"Removed the Stop hook from {root / claude_code.SETTINGS}." if claude_code.uninstall(root) else None
+    claude_code.install(root)
+    return f"Installed the Stop hook in {root / claude_code.SETTINGS}. It needs package-audit on the agent's PATH."
 
 
 def _lines(fields: int) -> list[list[str]]:
@@ -79,4 +97,5 @@ _HOOKS: dict[str, Callable[[Namespace], int]] = {
     "pre-commit": _pre_commit,
     "pre-push": _pre_push,
     "pre-receive": _pre_receive,
+    "stop": stop_hook.serve,
 }

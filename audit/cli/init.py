@@ -6,27 +6,38 @@ from collections.abc import Iterator
 from audit.cli.options import add_workspace_options, request_from
 from audit.cli.terminal import emit
 from audit.engine.adopting import Adoption, Obstacle, adopt, presets
+from audit.integrations.workflows import FOLDERS, PLACEHOLDER, require_source, write_workflows
 from audit.model import Refused
 from audit.paths import POLICY_FILE
 from audit.reports.wording import columns, indented, place, printable
+from audit.workspace.layout import find_root
 
 _EXAMPLES = 3
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--extends", choices=presets(), default="default", help="the preset to start from")
+    parser.add_argument("--ci", choices=FOLDERS, help="also write the workflows; beside a policy, only those")
+    parser.add_argument("--from", dest="source", metavar=PLACEHOLDER, help="where CI installs the auditor from")
     add_workspace_options(parser)
 
 
 def run(arguments: Namespace) -> int:
     if arguments.policy:
         raise Refused("init writes a new policy, so --policy does not apply. Choose a preset with --extends.")
-    adoption = adopt(request_from(arguments), arguments.extends)
-    emit("".join(f"{printable(line)}\n" for line in _lines(adoption)))
+    if arguments.source and not arguments.ci:
+        raise Refused("--from only applies with --ci.")
+    request, lines = request_from(arguments), list[str]()
+    source, root = arguments.ci and require_source(arguments.source), find_root(request.start, request.root)
+    if not (arguments.ci and (root / POLICY_FILE).exists()):
+        lines += _lines(adopt(request, arguments.extends), bool(arguments.ci))
+    written = write_workflows(root, arguments.ci, source) if arguments.ci else ()
+    lines[:0] = [f"Wrote {root / path}." if is_new else f"Left {root / path} as it is." for path, is_new in written]
+    emit("".join(f"{printable(line)}\n" for line in lines))
     return 0
 
 
-def _lines(adoption: Adoption) -> Iterator[str]:
+def _lines(adoption: Adoption, has_ci: bool) -> Iterator[str]:
     yield f"Wrote {adoption.root / POLICY_FILE}."
     if adoption.debts:
         yield from ("", "Rolled out for new findings only", *columns(adoption.debts.items()))
@@ -42,7 +53,9 @@ def _lines(adoption: Adoption) -> Iterator[str]:
     keep = f"Commit {POLICY_FILE} alone, and merge it into the default branch."
     steps = [
         keep if adoption.versioned else f"Put {POLICY_FILE} where CI gets it too. Outside git, nothing guards it.",
-        "Run `package-audit --changed` on every pull request, in a clone with full history and tags.",
+        "Commit the workflows too, and make the audit a required check."
+        if has_ci
+        else f"Audit every pull request: `package-audit init --ci github --from {PLACEHOLDER}`, or `--ci gitlab`.",
         "Run `package-audit record-tags`, and add an owner's key to the policy.",
         *["See the debt with `package-audit --all --verbose`; `package-audit fix` repairs what is safe."]
         * bool(adoption.debts),

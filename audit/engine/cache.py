@@ -80,7 +80,7 @@ class Cache(Memo):
 
     def __init__(self, repository: Path) -> None:
         super().__init__()
-        self._folder = _home() / hashlib.sha256(os.fsencode(repository)).hexdigest()[:16]
+        self._folder = cache_home() / hashlib.sha256(os.fsencode(repository)).hexdigest()[:16]
 
     def _open(self, name: str) -> Table:
         return _StoredTable(self._folder / name)
@@ -91,7 +91,7 @@ class Cache(Memo):
                 table.save()
 
 
-def _home() -> Path:
+def cache_home() -> Path:
     if chosen := os.environ.get("PACKAGE_AUDIT_CACHE"):
         return Path(chosen)
     from platformdirs import user_cache_path

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 class GitHub:
     def __init__(self):
         self.runs, self.statuses, self.requests = [], [], []
-        self.documents = {}
+        self.writes, self.documents = [], {}
         """By path: an object, or a list, which is paged."""
         self.fault = None
         """A status and headers to answer everything with."""
@@ -63,6 +63,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
+
+    def do_POST(self):
+        github, body = self.server.github, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        github.writes.append((self.command, self.path, body))
+        self.send_response(github.fault[0] if github.fault else 201)
+        self.end_headers()
+
+    do_PATCH = do_POST
 
     def log_message(self, *arguments):
         pass

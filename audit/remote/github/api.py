@@ -33,13 +33,13 @@ class Api(Web):
             self._session.auth = self._sign
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if not re.fullmatch(r"[!-~]*", self._token):
+            raise Outage("the GitHub token holds characters that no token has; correct GITHUB_TOKEN or GH_TOKEN")
         request.headers["Authorization"] = f"Bearer {self._token}"
         return request
 
     def rows(self, path: str, key: str | None = None) -> Iterator[dict[str, Any]]:
         """The objects of a list, or of the list under a key, on all pages."""
-        if not re.fullmatch(r"[!-~]*", self._token):
-            raise Outage("the GitHub token holds characters that no token has; correct GITHUB_TOKEN or GH_TOKEN")
         reference, what = f"{path}?per_page=100", key or path.rpartition("/")[2]
         for _ in range(_MOST_PAGES):
             page = self.get(reference, _JSON)
@@ -55,6 +55,20 @@ class Api(Web):
         if (page := self.get(path, _JSON)) is None:
             raise foreign(self, what)
         return parse_object(self, page, what)
+
+    def send(self, method: str, path: str, body: dict[str, Any]) -> None:
+        """Never tried twice, since the first attempt may have taken effect."""
+        url = urljoin(self._base, path)
+        try:
+            route = self._transport.proxies_for(url)
+            response = self._session.request(
+                method, url, json=body, proxies=route, timeout=self._timeout, allow_redirects=False
+            )
+        except (OSError, ValueError):
+            raise Outage("the connection to GitHub failed; check GITHUB_API_URL and the network") from None
+        if response.status_code not in (200, 201):
+            cure = "the token must be able to write to pull requests, and to see each reviewer"
+            raise Outage(f"GitHub answered HTTP {response.status_code} for {path}; {cure}")
 
     def _is_same_document(self, url: str, target: str) -> bool:
         # A renamed repository redirects to its number, so the path may differ.

@@ -1,0 +1,52 @@
+"""Serves Claude Code's Stop hook, for which only exit status 2 blocks, and stderr goes to the agent."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from audit.cli.options import request_from
+from audit.cli.terminal import emit
+from audit.engine.auditing import check
+from audit.engine.request import Request
+from audit.engine.stopping import is_stuck
+from audit.model import Refused, Verdict
+from audit.reports import Style, render
+from audit.reports.wording import printable
+
+BLOCK = 2
+
+
+def serve(arguments: Namespace) -> int:
+    event, request = _event(), request_from(arguments)
+    request = request._replace(
+        start=Path(os.environ.get("CLAUDE_PROJECT_DIR") or request.start),
+        changed=True,
+        scope=request.scope._replace(run=True),
+        thresholds=False,
+    )
+    if not (objection := _objection(request)):
+        return 0
+    if is_stuck(request, str(event.get("session_id")), event.get("stop_hook_active") is True):
+        emit(json.dumps({"continue": False, "stopReason": f"The work is not done.\n{objection}"}) + "\n")
+        return 0
+    sys.stderr.write(objection)
+    return BLOCK
+
+
+def _event() -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if not sys.stdin.isatty() and isinstance(event := json.loads(sys.stdin.buffer.read()), dict):
+            return event
+    return {}
+
+
+def _objection(request: Request) -> str | None:
+    try:
+        report = check(request)
+    except Refused as refusal:
+        return f"package-audit: {printable(str(refusal))}\n"
+    return None if report.verdict is Verdict.PASS else render(report, "agent", Style())

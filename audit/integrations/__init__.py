@@ -1,0 +1,1 @@
+"""The files that connect the auditor to CI and to coding agents."""
