@@ -6,6 +6,7 @@ from typing import Any
 
 from audit.model import Package
 from audit.policy.consent import keys_in
+from audit.policy.key_tables import key_tables
 from audit.policy.settings import settings_for
 from audit.readers.values import dig, items, strings, table
 
@@ -13,8 +14,18 @@ _RANKS = {"level": ("off", "warning", "review", "error"), "enforce": ("new", "to
 _EXEMPTING = ("exclude", "ignore", "allow")
 # Psalm's level 1 is its strictest.
 _STRICTER_WHEN_LOWER = ("errorLevel", "max-")
-_NAMING_KEYS = {"gates": "name", "lessons": "id", "keys": "calls"}
-_WEIGHED_APART = {"extends", "invariants", "overrides", "waivers", "approval", "workspace", "owners", *_NAMING_KEYS}
+_NAMING_KEYS = {"gates": "name", "lessons": "id"}
+_WEIGHED_APART = {
+    "extends",
+    "invariants",
+    "overrides",
+    "waivers",
+    "approval",
+    "workspace",
+    "owners",
+    "keys",
+    *_NAMING_KEYS,
+}
 
 
 def loosenings(
@@ -32,6 +43,9 @@ def loosenings(
     for section, key in _NAMING_KEYS.items():
         lost = (entry for entry in items(old, section) if entry not in items(new, section))
         found += [f"edits or removes {_shown(entry.get(key))} in {section}" for entry in lost]
+    for entry in key_tables(old):
+        if not any(other.is_as_strict_as(entry) for other in key_tables(new)):
+            found.append(f"removes or widens the keys of {', '.join(entry.calls)}")
     for section in sorted({*old, *new} - _WEIGHED_APART):
         found += _differences(section, old.get(section), new.get(section))
     return found

@@ -1,6 +1,7 @@
 """Splits a file into words and signs, and sets the preprocessor's lines apart."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.readers.text import decode_text
@@ -81,24 +82,43 @@ def read_words(data: bytes) -> frozenset[str]:
 
 
 def preprocess(data: bytes) -> Preprocessed:
-    text = re.sub(f"(?m){_INCLUDE}|{_INERT}", _blank, decode_text(data))
+    text = _blanked(data)
     found = Preprocessed("", [], [], [(0, frozenset())])
     branches: list[_Branch] = []
-    line, position = 1, 0
-    for match in re.finditer(_DIRECTIVE, text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        directive, rest = match[1], match[2].replace("\\\n", "\n")
+    for line, directive, rest in _directives(text):
         if directive in ("include", "include_next", "import"):
             required = frozenset(word for branch in branches if branch.positive for word in branch.macros)
             found.includes.append(Include(rest.strip().strip('"<>'), '"' in rest, line, required))
-        elif directive == "define" and (head := re.match(r"\s*(\w+)(?:\(([^)]*)\))?", rest)):
-            parameters = None if head[2] is None else tuple(re.findall(r"\w*\.\.\.|\w+", head[2]))
-            body = tokenize(rest[head.end() :], line + head[0].count("\n"))
-            found.macros.append(Macro(head[1], parameters, tuple(body)))
+        elif directive == "define" and (macro := macro_of(rest, line)):
+            found.macros.append(macro)
         elif directive.startswith(("if", "el", "endif")):
             _branch(branches, directive, rest)
             found.conditions.append((line, frozenset(word for branch in branches for word in branch.macros)))
     return found._replace(code=re.sub(_DIRECTIVE, lambda match: "\n" * match[0].count("\n"), text))
+
+
+def directives(data: bytes) -> Iterator[tuple[int, str, str]]:
+    """Each with its line, its name and the rest, which has no comments and literals."""
+    return _directives(_blanked(data))
+
+
+def macro_of(definition: str, line: int) -> Macro | None:
+    """From what follows `#define`."""
+    if not (head := re.match(r"\s*(\w+)(?:\(([^)]*)\))?", definition)):
+        return None
+    parameters = None if head[2] is None else tuple(re.findall(r"\w*\.\.\.|\w+", head[2]))
+    return Macro(head[1], parameters, tuple(tokenize(definition[head.end() :], line + head[0].count("\n"))))
+
+
+def _blanked(data: bytes) -> str:
+    return re.sub(f"(?m){_INCLUDE}|{_INERT}", _blank, decode_text(data))
+
+
+def _directives(text: str) -> Iterator[tuple[int, str, str]]:
+    line, position = 1, 0
+    for match in re.finditer(_DIRECTIVE, text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        yield line, match[1], match[2].replace("\\\n", "\n")
 
 
 class _Branch(NamedTuple):

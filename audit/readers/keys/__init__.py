@@ -1,0 +1,1 @@
+"""String keys: the calls that take them and the files that declare them."""
