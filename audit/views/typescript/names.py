@@ -40,7 +40,7 @@ def find_module(origin: Module, specifier: str) -> Module | None:
         return Module(package, path) if path else None
     parts = specifier.split("/")
     size = 2 if specifier.startswith("@") else 1
-    if sibling := _by_name(package.repository).get("/".join(parts[:size])):
+    if sibling := siblings(package.repository).get("/".join(parts[:size])):
         subpath = "/".join([".", *parts[size:]])
         path = next(iter(entry(sibling, subpath).sources), None)
         if path is None and "exports" not in manifest_of(sibling):
@@ -51,7 +51,7 @@ def find_module(origin: Module, specifier: str) -> Module | None:
 
 
 @derived
-def _by_name(repository: RepositoryView) -> Mapping[str, PackageView]:
+def siblings(repository: RepositoryView) -> Mapping[str, PackageView]:
     manifests = ((package, package.manifest) for package in repository.packages)
     return {
         package.name: package for package, found in manifests if found and found.ecosystem == "npm" and not found.fault
