@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from audit.git.snapshot import Snapshot
 from audit.readers.syntax import Language, language_of, source_of
+from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.sources import audited_files
@@ -55,9 +56,12 @@ class Edit:
 @derived
 def edits(package: PackageView) -> Sequence[Edit]:
     """One for each of its files that differs from the base's, fixtures and documents too."""
-    if not (changed := changed_files(package)):
-        return ()
-    change = package.change
+    changed = changed_files(package)
+    return edits_among(package.change, changed) if changed else ()
+
+
+def edits_among(change: ChangeView, changed: Sequence[str]) -> Sequence[Edit]:
+    """The same for any of a change's paths, whichever packages they belong to."""
     old, new, renamed = change.old, change.new, change.renamed
     moved = set(renamed.values())
     found = []

@@ -1,0 +1,1 @@
+"""The test cases of one file: their names and marks, what they assert and what they mock."""

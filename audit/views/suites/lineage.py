@@ -1,0 +1,186 @@
+"""Which test of the base became which test of today, across the files and packages of one change."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from audit import paths
+from audit.git.snapshot import Snapshot
+from audit.model import Unverified
+from audit.readers.suites.cases import read_suite
+from audit.readers.suites.model import Case, Suite
+from audit.readers.syntax import language_of
+from audit.views.change import ChangeView
+from audit.views.derived import derived
+from audit.views.edits import Edit, code_edits, edits_among
+from audit.views.package import PackageView
+from audit.views.suites.files import is_named_as_test, may_hold_tests, stem_of
+from audit.workspace.folders import kinds_along
+
+_ALIKE = 0.6
+_ALIKE_IN_PLACE = 0.35
+_ABSORBED = 0.8
+_MOST_COMPARISONS = 2_000_000
+
+
+class Test(NamedTuple):
+    edit: Edit
+    case: Case
+
+
+class Fate(NamedTuple):
+    """A test that is new has no `old`, and one that was deleted has no `new`."""
+
+    old: Test | None
+    new: Test | None
+    same: bool = True
+    """False where the new one took the old one's place, but was rewritten or absorbed it."""
+
+
+class Lineage(NamedTuple):
+    fates: list[Fate]
+    unread: dict[str, Unverified]
+
+
+@derived
+def lineage(package: PackageView) -> Lineage:
+    """The tests in its changed files."""
+    own = {edit.path for edit in code_edits(package)}
+    whole = _lineage(package.change) if own else Lineage([], {})
+    fates = [fate for fate in whole.fates if (test := fate.new or fate.old) and test.edit.path in own]
+    # A file that was moved among the fixtures is no longer the package's code, but its tests were.
+    fates += [fate for fate in whole.fates if fate.old and not fate.new and _was_set_aside(package, fate.old.edit)]
+    return Lineage(fates, {path: cause for path, cause in whole.unread.items() if path in own})
+
+
+def _was_set_aside(package: PackageView, edit: Edit) -> bool:
+    moved = edit.old_path and edit.new_path and _is_aside(edit.new_path) and not _is_aside(edit.old_path)
+    return bool(moved) and package.repository.owner(edit.path) is package
+
+
+def _is_aside(path: str) -> bool:
+    return not {"fixture", "vendored"}.isdisjoint(kinds_along(paths.parent(path)))
+
+
+@derived
+def _lineage(change: ChangeView) -> Lineage:
+    gone: list[Test] = []
+    come: list[Test] = []
+    unread, damaged = {}, set()
+    for edit in edits_among(change, change.paths):
+        try:
+            before, after = _suites(edit)
+        except Unverified as cause:
+            unread[edit.path] = cause
+            continue
+        gone += [Test(edit, case) for case in before.cases]
+        come += [Test(edit, case) for case in after.cases]
+        if after.damaged:
+            damaged.add(edit)
+    fates = []
+    for key in _KEYS:
+        fates += _by_key(gone, come, key)
+    fates += _by_likeness(gone, come)
+    for test in gone:
+        if test.edit in damaged and test.case.name.encode() in test.edit.new_source:
+            path = test.edit.path
+            unread[path] = Unverified(f"{path} does not parse where {test.case.name} was; correct its syntax")
+        else:
+            fates.append(Fate(test, None))
+    return Lineage([*fates, *(Fate(None, test) for test in come)], unread)
+
+
+def _suites(edit: Edit) -> tuple[Suite, Suite]:
+    if not any(path and may_hold_tests(path) and not _is_aside(path) for path in (edit.old_path, edit.new_path)):
+        return Suite(), Suite()
+    if edit.language == "cpp" and not re.search(rb"TEST|SCENARIO", edit.old_source + edit.new_source):
+        return Suite(), Suite()
+    return (
+        _suite(edit.old, edit.old_path, [hunk.old for hunk in edit.hunks]),
+        _suite(edit.new, edit.new_path, [hunk.new for hunk in edit.hunks]),
+    )
+
+
+def _suite(tree: Snapshot, path: str | None, changed: list[range]) -> Suite:
+    if not path or not may_hold_tests(path) or _is_aside(path) or not (language := language_of(path)):
+        return Suite()
+    lines = tuple((span.start - (not span), span.stop - bool(span)) for span in changed)
+    suite = tree.facts(read_suite, path, language, stem_of(path), lines)
+    if language == "python" and not is_named_as_test(path):
+        # Nothing collects such a file, though its classes can be inherited.
+        return suite._replace(cases=tuple(case for case in suite.cases if case.groups))
+    return suite
+
+
+_KEYS: tuple[Callable[[Test], Hashable], ...] = (
+    lambda test: (test.edit, test.case.groups, test.case.name, test.case.body and test.case.body.words),
+    lambda test: (test.edit, test.case.groups, test.case.name),
+    lambda test: (test.case.name, test.case.body.words if test.case.body else test.edit),
+    lambda test: (test.edit, test.case.name),
+    lambda test: (test.case.groups or stem_of(test.edit.path), test.case.name),
+)
+
+
+def _by_key(gone: list[Test], come: list[Test], key: Callable[[Test], Hashable]) -> list[Fate]:
+    """Takes the pairs out of both lists."""
+    waiting: dict[Hashable, list[Test]] = {}
+    for test in reversed(come):
+        waiting.setdefault(key(test), []).append(test)
+    fates = [Fate(test, found.pop()) for test in gone if (found := waiting.get(key(test)))]
+    _take(gone, come, fates)
+    return fates
+
+
+def _take(gone: list[Test], come: list[Test], fates: list[Fate]) -> None:
+    taken = {id(test) for fate in fates for test in (fate.old, fate.new)}
+    for tests in (gone, come):
+        tests[:] = [test for test in tests if id(test) not in taken]
+
+
+def _by_likeness(gone: list[Test], come: list[Test]) -> list[Fate]:
+    fates, olds, news = [], set[int](), set[int]()
+    for _, before, after, likeness, absorbed in sorted(_candidates(gone, come), reverse=True):
+        if before not in olds and (after not in news or absorbed):
+            fates.append(Fate(gone[before], come[after], after not in news and likeness >= _ALIKE))
+            olds.add(before)
+            news.add(after)
+    _take(gone, come, fates)
+    return fates
+
+
+def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int, int, float, bool]]:
+    crowded = len(gone) * len(come) > _MOST_COMPARISONS
+    titles = [_name_words(test.case.name) for test in come]
+    for before, old in enumerate(gone):
+        title, words = _name_words(old.case.name), _words(old)
+        for after, new in enumerate(come):
+            near = old.edit is new.edit
+            if not near and (crowded or _family(old.edit) != _family(new.edit)):
+                continue
+            likeness, naming = _overlap(words, _words(new)), _overlap(title, titles[after])
+            absorbed = len(words) > 5 and len(words & _words(new)) >= _ABSORBED * len(words)
+            in_place = near and _in_place(old, new)
+            related = (in_place or naming >= _ALIKE) and likeness >= _ALIKE_IN_PLACE
+            if likeness >= _ALIKE or related or (absorbed and near) or (near and naming >= _ALIKE):
+                yield likeness + naming / 2 + in_place / 4, before, after, likeness, absorbed
+
+
+def _family(edit: Edit) -> str | None:
+    return "javascript" if edit.language in ("typescript", "tsx") else edit.language
+
+
+def _in_place(old: Test, new: Test) -> bool:
+    return any(old.case.line in hunk.old and new.case.line in hunk.new for hunk in old.edit.hunks)
+
+
+def _words(test: Test) -> frozenset[str]:
+    return test.case.body.words if test.case.body else frozenset()
+
+
+def _name_words(name: str) -> frozenset[str]:
+    return frozenset(map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))) - {"test", "should"}
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
