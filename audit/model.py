@@ -150,6 +150,17 @@ class Grant(NamedTuple):
     signed: bool
 
 
+class Advice(NamedTuple):
+    """What the policy's advice command said. It has no bearing on any verdict."""
+
+    command: str
+    lines: tuple[str, ...] = ()
+    """The answer or, after a failure, the end of the output."""
+    failure: str | None = None
+    left_out: tuple[str, ...] = ()
+    """Changed files that were too large to be shown to it."""
+
+
 class Report(NamedTuple):
     tool: str
     mode: Mode
@@ -164,6 +175,7 @@ class Report(NamedTuple):
     waivers: tuple[Grant, ...] = ()
     state: str = ""
     """A digest of the commits and the packages that the call meant, which all shards of one audit have in common."""
+    advice: Advice | None = None
 
 
 class Refused(Exception):

@@ -25,6 +25,8 @@ class Run(NamedTuple):
     """Files to read afterwards, relative to the working folder. They may start with {scratch}."""
     label: str = ""
     """Keeps two runs apart that are otherwise the same."""
+    answers: bool = False
+    """Its stdout is an answer, so stderr is kept only if it fails."""
 
     @property
     def query(self) -> "Query[Ending]":

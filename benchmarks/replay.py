@@ -1,6 +1,7 @@
 """Audits a repository's latest commits one by one, each against its parent, and prints the findings.
 
 python -m benchmarks.replay CLONE INVARIANT[,INVARIANT] [--commits 200] [--extensions .php] [--policy FILE]
+    [--describe]
 
 It reads the commits from git and checks nothing out.
 """
@@ -45,6 +46,7 @@ class Replay:
         parent = self.repository.resolve(f"{commit}^")
         vars(references).update(head=commit, base=parent, fork=parent)
         workspace.repositories = [RepositoryView(workspace, "", references, tree or self.repository.snapshot(commit))]
+        workspace.audited = everything(workspace)
         return workspace.top
 
     def findings(self, view: RepositoryView, invariant: str) -> list[Finding]:
@@ -76,10 +78,13 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--extensions", nargs="*", default=[])
     parser.add_argument("--policy", type=Path)
+    parser.add_argument("--describe", action="store_true", help="take each message as the description of its commit")
     arguments = parser.parse_args()
     with replaying(arguments.clone, arguments.policy) as replay:
         for commit in replay.commits(arguments.commits, arguments.extensions):
             view = replay.view(commit)
+            if arguments.describe:
+                view.workspace.description = replay.git("log", "-1", "--format=%B", commit)
             for invariant in arguments.invariants:
                 for finding in replay.findings(view, invariant):
                     show(commit, invariant, finding)

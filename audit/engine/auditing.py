@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from audit import runs
+from audit.engine.advising import adviser
 from audit.engine.answers import answer_all
 from audit.engine.catalogue import catalogue, require_known
 from audit.engine.judging import judge
@@ -32,6 +33,8 @@ def check(request: Request) -> Report:
 def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list[PackageView]) -> Report:
     invariants = [invariant for invariant in catalogue().values() if request.mode in invariant.modes]
     everyone = sorted(packages, key=lambda package: order_of(package.identity))
+    workspace.audited = everyone
+    advise = adviser(request, root, workspace)
     own = share(everyone, request.scope.shard)
     tasks = [task for package in own for task in _tasks(package, invariants)]
     for package, names in bearing_on(own, everyone):
@@ -45,7 +48,7 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
         package_report(package, tuple(results[package, invariant.id] for invariant in invariants), request)
         for package in own
     )
-    return report_of(workspace, rows, invariants)._replace(state=state_of(everyone))
+    return report_of(workspace, rows, invariants)._replace(state=state_of(everyone), advice=advise())
 
 
 def _tasks(package: PackageView, invariants: list[Invariant]) -> list[Task]:

@@ -13,15 +13,26 @@ _GRACE_SECONDS = 2
 
 
 def execute(
-    words: Sequence[bytes], folder: Path, variables: Mapping[str, str], stdin: bytes, timeout: float
+    words: Sequence[bytes],
+    folder: Path,
+    variables: Mapping[str, str],
+    stdin: bytes,
+    timeout: float,
+    answers: bool = False,
 ) -> tuple[int | None, bytes]:
     """The exit status, or None after a timeout, and the end of the output. Raises OSError if it cannot start."""
     # Files, because a pipe would stay open for as long as any child that inherited it.
-    with TemporaryFile() as given, TemporaryFile() as output:
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as aside:
         given.write(stdin)
         given.seek(0)
         process = subprocess.Popen(
-            words, cwd=folder, env=variables, stdin=given, stdout=output, stderr=output, start_new_session=True
+            words,
+            cwd=folder,
+            env=variables,
+            stdin=given,
+            stdout=output,
+            stderr=aside if answers else output,
+            start_new_session=True,
         )
         status = None
         try:
@@ -29,6 +40,10 @@ def execute(
                 status = process.wait(timeout)
         finally:
             _end(process)
+        if answers and status != 0:
+            aside.seek(max(0, aside.seek(0, os.SEEK_END) - _KEPT_BYTES))
+            output.seek(0, os.SEEK_END)
+            output.write(aside.read())
         output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_BYTES))
         return status, output.read(_KEPT_BYTES)
 

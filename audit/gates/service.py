@@ -69,7 +69,8 @@ def _ending(run: Run, top: Path, scratch: Path) -> Ending:
     wanted = [on_disk(folder, placed(name)) for name in run.collect]
     before = [_stamp(file) for file in wanted]
     variables = neutral_environment() | {"PWD": str(folder)} | {name: placed(value) for name, value in run.variables}
-    status, output = execute([encode(placed(word)) for word in run.words], folder, variables, run.stdin, run.timeout)
+    words = [encode(placed(word)) for word in run.words]
+    status, output = execute(words, folder, variables, run.stdin, run.timeout, run.answers)
     text = _ESCAPES.sub("", output.decode("utf-8", "replace"))
     for place, shown in ((scratch, "{scratch}"), (top, run.repository or ".")):
         text = text.replace(f"{place}/", "" if shown == "." else f"{shown}/").replace(str(place), shown)

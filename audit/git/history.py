@@ -55,6 +55,13 @@ def first_parent_steps(repository: Repository, since: str | None, until: str, *o
     return steps
 
 
+def messages(repository: Repository, since: str | None, until: str) -> list[tuple[str, str]]:
+    """The commits after `since` up to `until`, each with its message, newest first."""
+    revisions = [until, f"^{since}"] if since else [until]
+    log = _ask(repository, "log", "-z", "--no-notes", "--encoding=UTF-8", "--format=%H %B", *revisions, "--")
+    return [(commit, message) for commit, _, message in (one.partition(" ") for one in log.split("\0")) if commit]
+
+
 def first_commit(repository: Repository, commit: str) -> str:
     return _ask(repository, "rev-list", "--first-parent", "--max-parents=0", commit).strip()
 

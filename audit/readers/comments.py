@@ -55,6 +55,11 @@ def comments_around(source: bytes, language: Language, offsets: Sequence[int]) -
     return sorted({node.byte_range for node in nodes if node.type == "comment"})
 
 
+def text_in_c(source: bytes) -> list[Span]:
+    """The comments, strings and characters of C or C++, also inside macros."""
+    return _scanned(_C, source, (b"//", b"/*", b'"', b"'", b'R"'))
+
+
 def _scanned(tokens: bytes, source: bytes, openers: tuple[bytes, ...]) -> list[Span]:
     return [token.span() for token in re.finditer(tokens, source) if token[0].startswith(openers)]
 

@@ -24,6 +24,7 @@ def render(report: Report, style: Style) -> str:
             "verdict": report.verdict,
             "reviewers": report.reviewers,
             "notes": report.notes,
+            **({"advice": report.advice._asdict()} if report.advice else {}),
             "scope": report.scope._asdict(),
             "policy": report.policy._asdict(),
             "state": report.state,

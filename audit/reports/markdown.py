@@ -1,12 +1,13 @@
 """Markdown for a pull-request comment or a job summary."""
 
+import textwrap
 from collections.abc import Iterator
 
 from audit.model import Level, Report
 from audit.reports import Style, summary
 from audit.reports.comparison import compare
 from audit.reports.summary import Entry, Group
-from audit.reports.wording import markdown_text, place, printable, shortened
+from audit.reports.wording import advice_title, indented, markdown_text, place, printable, shortened
 
 MARK = "<!-- package-audit -->"
 """By this a workflow finds its own comment again."""
@@ -15,7 +16,7 @@ MOST_BYTES = 65_000
 
 
 def render(report: Report, style: Style) -> str:
-    groups, rest = summary.groups(report), [*_news(report, style), *_gaps(report), *_footer(report)]
+    groups, rest = summary.groups(report), [*_news(report, style), *_gaps(report), *_advice(report), *_footer(report)]
     title = [MARK, f"## package-audit {markdown_text(summary.headline(report))}", ""]
     for examples in (50, 20, 5, 1, 0):
         text = "\n".join([*title, *_findings(groups, examples), *rest]) + "\n"
@@ -70,6 +71,12 @@ def _news(report: Report, style: Style) -> Iterator[str]:
 def _gaps(report: Report) -> Iterator[str]:
     if gaps := summary.gaps(report):
         yield from ("### Not checked", "", *(f"- **{_text(gap.invariant)}**: {_text(gap.reason)}" for gap in gaps), "")
+
+
+def _advice(report: Report) -> Iterator[str]:
+    if advice := report.advice:
+        block = [indented(printable(part), 4) for line in advice.lines for part in textwrap.wrap(line, 110) or [""]]
+        yield from ("### Advice", "", _text(advice_title(advice)), "", *block, "")
 
 
 def _footer(report: Report) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from audit.model import NOT_SELECTED, Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
 from audit.reports import Style, summary
 from audit.reports.summary import Entry
-from audit.reports.wording import counted, indented, place, printable
+from audit.reports.wording import advice_title, counted, indented, place, printable
 
 SCREEN_LINES = 24
 WIDTH = 120
@@ -25,6 +25,9 @@ def render(report: Report, style: Style) -> str:
     else:
         footer = _paragraph([*_counts(report), *_gaps(report), *_notes(report), *_next_step(report, full=False)])
         lines += [*_overview(report, style, SCREEN_LINES - 1 - len(footer)), *footer]
+    if advice := report.advice:
+        wrapped = [part for line in advice.lines for part in textwrap.wrap(line, WIDTH - _LABEL - 2) or [""]]
+        lines += ["", *_labelled("Advice", advice_title(advice)), *_detail(wrapped, _LABEL)]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 

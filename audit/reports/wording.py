@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from audit.model import Finding
+from audit.model import Advice, Finding
 
 # Controls, line and paragraph separators, marks that reorder text, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,6 +35,12 @@ def counted(number: int, noun: str) -> str:
 
 def place(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}" if finding.path and finding.line else finding.path or ""
+
+
+def advice_title(advice: Advice) -> str:
+    unseen = f"; it did not see {counted(len(advice.left_out), 'large file')}" if advice.left_out else ""
+    outcome = advice.failure or f"on what the diff does beyond the description{unseen}"
+    return f"{advice.command} {outcome}. The verdict does not depend on it."
 
 
 def columns(rows: Iterable[Sequence[str]]) -> list[str]:

@@ -27,12 +27,12 @@ def changed_source(package: PackageView, base: PackageView) -> list[str]:
         inner = paths.relative(path, package.folder)
         old = base.path(inner)
         moved = base.folder != package.folder and base.tree.blob(old) == package.tree.blob(path)
-        if not moved and _is_source(inner) and (is_shipped(package, path) or is_shipped(base, old)):
+        if not moved and is_source(inner) and (is_shipped(package, path) or is_shipped(base, old)):
             changed.append(path)
     return changed
 
 
-def _is_source(inner: str) -> bool:
+def is_source(inner: str) -> bool:
     folder, name = paths.parent(inner), paths.basename(inner)
     if not is_substantial(inner) or re.fullmatch(_TEST_FILE, name) or (not folder and re.fullmatch(_SETTINGS, name)):
         return False

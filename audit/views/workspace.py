@@ -29,6 +29,8 @@ class WorkspaceView:
         """What the author says the change does."""
         self.invariants: Mapping[str, Invariant] = {}
         self.repositories: list[RepositoryView] = []
+        self.audited: list[PackageView] = []
+        """The packages that the call means, in all shards."""
         self.candidates: dict[PackageView, str | None] = {}
         """The packages that are released together, each with its version."""
         self.answers: dict[Query[Any], Found[Any] | Absent | Unreachable] = {}

@@ -1,0 +1,1 @@
+"""The places in source code that a reviewer should look at when they change."""

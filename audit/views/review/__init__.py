@@ -1,0 +1,1 @@
+"""What a change does that its reviewer would want to be told."""

@@ -1,0 +1,48 @@
+"""Returns on null that a change put at the top of functions that were there before."""
+
+from collections.abc import Iterator
+
+from audit.model import Unverified
+from audit.readers.review.guards import Guard, read_guarded, read_namesakes
+from audit.views.edits import Edit, code_edits
+from audit.views.package import PackageView
+
+
+def new_guards(package: PackageView) -> Iterator[tuple[str, str, Guard] | Unverified]:
+    """Each with its file and its function."""
+    for edit in code_edits(package):
+        try:
+            yield from ((edit.path, name, guard) for name, guard in _guards(edit))
+        except Unverified as cause:
+            yield cause
+
+
+def _guards(edit: Edit) -> Iterator[tuple[str, Guard]]:
+    if not (edit.old_path and edit.new_path and edit.language and edit.hunks):
+        return
+    if b"return" not in edit.new_source.lower():
+        return
+    now = edit.new.facts(read_guarded, edit.new_path, edit.language)
+    starts = {hunk.new.start for hunk in edit.hunks} | edit.added
+    # A condition may span lines, and a branch may have turned quiet below an `if` that stayed.
+    touched = {
+        one.name for one in now for guard in one.guards if not starts.isdisjoint(range(guard.line, guard.line + 6))
+    }
+    before = edit.old.facts(read_namesakes, edit.old_path, edit.language, tuple(sorted(touched))) if touched else ()
+    for name in sorted({function.name for function in before}):
+        # Overloads share a name, so they are weighed together.
+        old, new = ([function for function in side if function.name == name] for side in (before, now))
+        had, has = ([guard for function in side for guard in function.guards] for side in (old, new))
+        if len(has) <= len(had):
+            continue
+        lines = set()
+        for guard in has:
+            was, is_now = (sum(function.checked.count(guard.tested) for function in side) for side in (old, new))
+            # A test that was there in another form has only been turned inside out.
+            if (
+                (not was or is_now > was)
+                and guard.tested not in {one.tested for one in had}
+                and guard.line not in lines
+            ):
+                lines.add(guard.line)
+                yield name, guard

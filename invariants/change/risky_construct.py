@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from audit.model import Finding, Level, Unverified
+from audit.views import PackageView, invariant
+from audit.views.touch import changed_files
+
+
+class Options(NamedTuple):
+    constructs: tuple[str, ...] = ()
+
+
+@invariant(level=Level.REVIEW, options=Options, root=True, of_change=True)
+def risky_construct(package: PackageView, options: Options) -> Iterator[Finding | Unverified]:
+    """The change adds a `const_cast`, a `memory_order_relaxed`, or a construct that the policy lists.
+
+    Why: each quiets the compiler or passes every test, and is right only for a reason that the code does not show.
+    Fix: do without it, or have an owner check that reason.
+    Subject: the construct.
+    Skipped: outside git.
+    Options: `constructs` adds pieces of code for any language, such as `["reinterpret_cast", "as any", "shell=True"]`.
+    They are no patterns: words match whole, spacing is free, and comments and strings do not count.
+    Blind to: aliases and macros that hide it; a use that was edited in place or moved within the package.
+    """
+    if not all(construct.strip() for construct in options.constructs):
+        raise Unverified("the policy's risky-construct.constructs has a blank entry; remove it")
+    if not changed_files(package):
+        return
+    from audit.views.review.sites import new_constructs
+
+    for placed in new_constructs(package, options.constructs):
+        if isinstance(placed, Unverified):
+            yield placed
+        else:
+            edit, site = placed
+            yield Finding(site.what, f"a new use of {site.what}", edit.path, site.line)

@@ -1,0 +1,20 @@
+GUIDE, CI = {"lib/docs/guide.md": "# Guide\n"}, {".github/workflows/ci.yml": "on: push\n"}
+
+
+def test_settings_are_found_only_among_documents(project):
+    project.start("python", "lib").publish()
+    manifest = project.read("lib/pyproject.toml")
+    samples = [
+        (GUIDE | CI | {"lib/mypy.ini": "[mypy]\n", "CHANGELOG.md": "# Log\n"}, [*CI, "lib/mypy.ini"]),
+        (GUIDE | {"lib/pyproject.toml": f"{manifest}\n[tool.ruff]\nfix = true\n"}, ["lib/pyproject.toml"]),
+        (GUIDE | {"lib/pyproject.toml": manifest.replace("[project]", '[project]\nkeywords = ["a"]')}, []),
+        (GUIDE | CI | {"lib/src/more.py": "a = 1\n"}, []),
+        (GUIDE | {"mkdocs.yml": "nav: []\n", "docs/nav.json": "{}"}, []),
+        (GUIDE | {"lib/tests/fixtures/tsconfig.json": "{}"}, []),
+        (CI | {"CHANGELOG.md": "# Log\n"}, []),
+        (CI, []),
+    ]
+    for files, expected in samples:
+        run = project.write(files).check("--offline", "--all", "--only", "mixed-change")
+        assert run.findings() == [f"mixed-change {path} {path}" for path in expected]
+        project.git("stash", "--include-untracked")

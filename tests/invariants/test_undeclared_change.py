@@ -1,0 +1,58 @@
+import pytest
+
+AUDIT = ("--offline", "--only", "undeclared-change")
+VALUES = {
+    "src/a.php": "<?php define('LIMIT', @); class Pool { const MAX_TRIES = @; private $size = @;\n"
+    "function open($wait = @) { $local = @; } }\n",
+    "src/b.py": "LIMIT = @\nclass Pool:\n    size: int = @\n    def open(self, wait: int = @):\n        local = @\n",
+    "src/c.ts": "export const limit = @; enum Mode { Fast = @ } class Pool { size = @;\n"
+    "open(wait = @, { depth = @ }) { const local = @; } }\n",
+    "src/d.hpp": "#define LIMIT @\nconstexpr int kMaxTries = @; enum Mode { Fast = @ };\n"
+    "struct Pool { int size = @; void open(int wait = @); int run() { int local = @; } };\n",
+    "tests/e.py": "LIMIT = @\n",
+}
+
+
+@pytest.fixture
+def audit(project, tmp_path):
+    def run(description):
+        (tmp_path / "text").write_text(description)
+        return [line.split(" ", 1)[1] for line in project.check(*AUDIT, "--description", tmp_path / "text").findings()]
+
+    return run
+
+
+def filled(value):
+    return {path: text.replace("@", value) for path, text in VALUES.items()}
+
+
+def test_values_must_be_mentioned_by_name_or_content(project, audit):
+    project.start("npm").publish(filled("16"))
+    project.write(filled("250"))
+    assert [line.split()[1] for line in audit("Tidy up\n<!-- limit -->\n- [ ] size")] == [
+        *("LIMIT", "Pool.MAX_TRIES", "Pool.size", "Pool.open.wait"),
+        *("LIMIT", "Pool.size", "Pool.open.wait"),
+        *("Mode.Fast", "Pool.size", "limit", "Pool.open.depth", "Pool.open.wait"),
+        *("LIMIT", "Mode.Fast", "kMaxTries", "Pool.open.wait", "Pool.size"),
+    ]
+    assert audit("Raise the limits, max tries and sizes; fast mode may wait") == ["src/c.ts:2 Pool.open.depth"]
+    assert audit("Use 250 throughout") == []
+    assert project.check(*AUDIT).result("undeclared-change")["status"] == "skipped"
+
+
+def test_the_same_value_in_other_words_is_no_change(project, audit):
+    project.start("npm").publish(filled("16") | {"src/f.py": "A = ['x', 1000]\ndef f(a=3, b=4): ...\n"})
+    python = 'TRIES = 3\nA = [\n    "x",  # first\n    1_000,\n]\ndef f(a=TRIES, b=other.FOUR): ...\n'
+    project.write(filled("(0x10)") | {"src/f.py": python})
+    assert audit("Tidy up") == []
+
+
+def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
+    project.start("npm", "retry").start("npm", "queue", "job-queue").publish()
+    project.write({"queue/src/DeadLetters.js": "go();\n", "retry/src/a.test.js": "go();\n", "retry/README.md": "Hi\n"})
+    queue = ["queue/src/DeadLetters.js @acme/job-queue"]
+    assert (audit("Fix a crash"), audit("fix(retry): a crash")) == ([], queue)
+    project.write({"retry/src/index.js": "go();\n"})
+    assert audit("Retry sooner") == queue
+    for description in ("[Retry][JobQueue] Fix", "Retry dead letters", "Reformat all packages"):
+        assert audit(description) == []
