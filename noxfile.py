@@ -13,6 +13,12 @@ nox.options.reuse_venv = "yes"
 
 # Later Verdaccios need a newer Node than Debian 12 has.
 _NODE_PACKAGES = ("verdaccio@~6.1", "semver@7")
+_NODE_TOOLS = (
+    "@microsoft/jest-sarif",
+    "axe-core@4",
+    "@stryker-mutator/core@9.6.1",
+    "@stryker-mutator/tap-runner@9.6.1",
+)
 
 _SERVERS = (
     "pypiserver[passlib]>=2,<3",
@@ -44,14 +50,12 @@ def servers(session: nox.Session) -> None:
 
 @nox.session
 def tools(session: nox.Session) -> None:
-    """Test the page, SARIF and the workflows with other people's tools. Needs npm, Chromium and actionlint."""
+    """Test the page, SARIF, workflows and gates with other people's tools. Needs npm, Chromium and actionlint."""
     session.install("-e", ".", "pytest", "playwright", "check-jsonschema")
     for program in ("chromium", "actionlint"):
         if not shutil.which(program):
             session.error(f"put {program} on PATH")
-    session.run(
-        "pytest", "-q", "tests/tools", *session.posargs, env=_npm(session, "@microsoft/jest-sarif", "axe-core@4")
-    )
+    session.run("pytest", "-q", "tests/tools", *session.posargs, env=_npm(session, *_NODE_TOOLS))
 
 
 def _npm(session: nox.Session, *packages: str) -> dict[str, str]:

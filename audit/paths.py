@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 POLICY_FILE = "package-audit.toml"
@@ -56,6 +56,20 @@ def covered(path: str, globs: Iterable[str]) -> bool:
     """Whether a glob matches the path or a folder around it."""
     patterns = tuple(globs)
     return bool(patterns) and any(matches(place, patterns) for place in upwards(path))
+
+
+def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
+    """The paths that a glob matches folder by folder, sorted. `names` lists a folder, and `**` is no more than `*`."""
+    found = [""]
+    for part in glob.split("/"):
+        is_plain = not any(mark in part for mark in "*?[{")
+        found = [
+            join(folder, name)
+            for folder in found
+            for name in names(folder)
+            if name == part or (not is_plain and matches(name, [part]))
+        ]
+    return sorted(found)
 
 
 @cache

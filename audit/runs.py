@@ -33,6 +33,21 @@ class Run(NamedTuple):
         return Query(SERVICE, self)
 
 
+class Harvest(NamedTuple):
+    """The files that match some globs, once some commands have run. Those must be asked for first."""
+
+    repository: str
+    commit: str | None
+    globs: tuple[str, ...]
+    """Relative to the repository."""
+    after: tuple[Run, ...]
+
+    @property
+    def query(self) -> "Query[tuple[tuple[str, bytes | None], ...]]":
+        """Gives each path with its content, or with None if it cannot be read."""
+        return Query(SERVICE, self)
+
+
 class Ending(NamedTuple):
     status: int | None
     """None after a timeout."""

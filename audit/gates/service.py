@@ -5,15 +5,17 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from audit import paths
+from audit.gates.harvest import harvest
 from audit.gates.process import execute
 from audit.git.checkout import check_out
 from audit.git.process import encode, neutral_environment, on_disk
 from audit.git.snapshot import LOCK_LIMIT
 from audit.model import Unverified
 from audit.queries import Found, Surroundings, Unreachable
-from audit.runs import Ending, Run
+from audit.runs import Ending, Harvest, Run
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
 
@@ -29,18 +31,20 @@ class Service:
     def close(self) -> None:
         self._stack.close()
 
-    def answer(self, run: Run) -> Found[Ending] | Unreachable:
+    def answer(self, run: Run | Harvest) -> Found[Any] | Unreachable:
         try:
             top = self._top(run)
         except Unverified as error:
             return Unreachable(f"no clean checkout could be made ({error}); fetch what this clone lacks")
+        if isinstance(run, Harvest):
+            return Found(tuple(harvest(top, run.globs)))
         with _temporary() as scratch:
             try:
                 return Found(_ending(run, top, Path(scratch).resolve()))
             except OSError as error:
                 return Unreachable(f"cannot start {run.words[0]} ({error.strerror}); install it, or set a runner")
 
-    def _top(self, run: Run) -> Path:
+    def _top(self, run: Run | Harvest) -> Path:
         source = on_disk(self._root, run.repository)
         if run.commit is None:
             return source

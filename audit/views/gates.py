@@ -20,6 +20,7 @@ from audit.views.workspace import WorkspaceView
 __all__ = ["Leg", "due_legs", "first_difference"]
 
 _CHANGED_FILES = "{changed_files}"
+_CHANGED_RANGES = "{changed_ranges}"
 
 
 class Leg(NamedTuple):
@@ -30,6 +31,8 @@ class Leg(NamedTuple):
     shared: bool
     """It runs once at the root, for all packages."""
     recorded: str | None
+    mutates: bool
+    """It was given the ranges of the touched functions."""
 
 
 def occasion(workspace: WorkspaceView) -> str:
@@ -70,8 +73,8 @@ def _host(gate: Mapping[str, Any], package: PackageView) -> PackageView | None:
 
 
 def _legs(gate: Mapping[str, Any], package: PackageView, host: PackageView) -> Iterator[Leg]:
-    listing = _CHANGED_FILES in gate["run"]
-    changed = _watched(gate, package, host) if listing or "when" in gate else None
+    listing, ranging = _CHANGED_FILES in gate["run"], _CHANGED_RANGES in gate["run"]
+    changed = _watched(gate, package, host) if listing or ranging or "when" in gate else None
     # The leading dot keeps a file name from being taken for a flag.
     present = [
         paths.relative(path, host.folder)
@@ -81,10 +84,17 @@ def _legs(gate: Mapping[str, Any], package: PackageView, host: PackageView) -> I
     present = [f"./{path}" if path.startswith(("-", "@")) else path for path in present]
     if changed == [] or (listing and not present):
         return
+    lists = {_CHANGED_FILES: present}
+    if ranging:
+        from audit.views.touched_functions import changed_ranges
+
+        if not (ranges := changed_ranges(package, host.folder, changed or ())):
+            return
+        lists[_CHANGED_RANGES] = [",".join(ranges)]
     matrix = table(gate, "matrix")
     for values in product(*matrix.values()):
         chosen = dict(zip(matrix, map(str, values), strict=True))
-        yield _leg(_filled(gate, host, chosen), host, chosen, present)
+        yield _leg(_filled(gate, host, chosen), host, chosen, lists)
 
 
 def _filled(value: Any, host: PackageView, chosen: Mapping[str, str]) -> Any:
@@ -99,14 +109,14 @@ def _filled(value: Any, host: PackageView, chosen: Mapping[str, str]) -> Any:
     return value
 
 
-def _leg(gate: Mapping[str, Any], host: PackageView, chosen: Mapping[str, str], changed: list[str]) -> Leg:
-    words = [each for word in gate["run"] for each in (changed if word == _CHANGED_FILES else [word])]
+def _leg(gate: Mapping[str, Any], host: PackageView, chosen: Mapping[str, str], lists: Mapping[str, list[str]]) -> Leg:
+    words = [each for word in gate["run"] for each in lists.get(word, [word])]
     name = gate["name"] + (f" ({', '.join(f'{key}={value}' for key, value in chosen.items())})" if chosen else "")
     trace = table(gate, "trace")
     run = prepared(host, words, gate)._replace(
         variables=tuple(table(gate, "env").items()), collect=tuple(strings(trace, "produced")), label=name
     )
-    return Leg(name, run, host.is_root, host.path(trace["recorded"]) if trace else None)
+    return Leg(name, run, host.is_root, host.path(trace["recorded"]) if trace else None, _CHANGED_RANGES in lists)
 
 
 def _watched(gate: Mapping[str, Any], package: PackageView, host: PackageView) -> list[str]:

@@ -1,0 +1,107 @@
+"""The functions of a file, each with its lines and a digest that comments and layout do not change."""
+
+import hashlib
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from audit.readers.syntax import Language, line_of, parse, source_of, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+ANONYMOUS = "(anonymous)"
+
+_KINDS = (
+    "function_definition method_declaration anonymous_function property_hook lambda lambda_expression arrow_function "
+    "function_declaration generator_function_declaration method_definition function_expression generator_function"
+)
+_FUNCTIONS = frozenset(_KINDS.split())
+_CLASSES = frozenset(
+    f"{kind}_{form}"
+    for kind in ("class", "abstract_class", "trait", "enum", "struct")
+    for form in ("declaration", "definition", "specifier")
+)
+_HOLDERS = {
+    "variable_declarator": "name",
+    "public_field_definition": "name",
+    "field_definition": "property",
+    "pair": "key",
+    "assignment_expression": "left",
+}
+"""The field that names a function which is given as a value."""
+_LITERALS = frozenset(("string", "template_string", "encapsed_string", "string_literal", "heredoc", "nowdoc"))
+
+
+class Function(NamedTuple):
+    name: str
+    first: int
+    last: int
+    digest: bytes
+    """Of its own code. A named function inside it is one of its own, and a nameless one is part of it."""
+
+
+def read_functions(data: bytes, language: Language) -> tuple[Function, ...]:
+    source = source_of(data)
+    root = parse(_scripts(source), "typescript") if language == "markup" else parse(source, language)
+    found: list[tuple[str, Node, list[bytes]]] = []
+    pending: list[tuple[Node, str, list[bytes] | None]] = [(root, "", None)]
+    while pending:
+        node, scope, tokens = pending.pop()
+        if node.type == "comment" or (language == "python" and _is_docstring(node)):
+            continue
+        if node.type in _CLASSES and (name := text_of(node.child_by_field_name("name"))):
+            scope = f"{scope}{name}."
+        elif _is_function(node) and ((name := _name(node)) or tokens is None):
+            found.append((scope + (name or ANONYMOUS), node, tokens := []))
+            scope = f"{scope}{name}." if name else scope
+        is_leaf = node.type in _LITERALS or not node.child_count
+        if tokens is not None and is_leaf:
+            tokens.append(node.text or b"")
+        elif tokens is not None and node.type == "block":
+            # In Python only the extent of a block tells what was indented anew.
+            tokens.append(b"%d" % len(_statements(node)))
+        if not is_leaf:
+            pending += ((child, scope, tokens) for child in reversed(node.children))
+    return tuple(
+        Function(name, line_of(node), node.end_point[0] + 1, hashlib.sha256(b"\0".join(tokens)).digest()[:12])
+        for name, node, tokens in found
+    )
+
+
+def _scripts(source: bytes) -> bytes:
+    """A component with all but its scripts blanked, on the same lines."""
+    kept, position = [], 0
+    for script in re.finditer(rb"(?is)<script\b[^>]*>(.*?)</script>|\A---(\n.*?\n)---", source):
+        start, end = script.span(script.lastindex or 0)
+        kept += [b"\n" * source.count(b"\n", position, start), source[start:end]]
+        position = end
+    return b"".join(kept)
+
+
+def _is_function(node: "Node") -> bool:
+    return node.type in _FUNCTIONS and node.child_by_field_name("body") is not None
+
+
+def _is_docstring(node: "Node") -> bool:
+    return node.type == "expression_statement" and [child.type for child in node.children] == ["string"]
+
+
+def _statements(block: "Node") -> list["Node"]:
+    return [child for child in block.named_children if child.type != "comment" and not _is_docstring(child)]
+
+
+def _name(function: "Node") -> str:
+    named = function.child_by_field_name("name")
+    if function.type == "function_definition" and named is None:
+        named = function.child_by_field_name("declarator")
+        while named and (inner := _inner_declarator(named)):
+            named = inner
+    if named is None and function.parent and function.parent.type in _HOLDERS:
+        named = function.parent.child_by_field_name(_HOLDERS[function.parent.type])
+    return " ".join(text_of(named).split())
+
+
+def _inner_declarator(node: "Node") -> "Node | None":
+    if node.type == "reference_declarator":
+        return node.named_children[-1] if node.named_children else None
+    return node.child_by_field_name("declarator") if node.type.endswith("_declarator") else None

@@ -1,0 +1,1 @@
+"""What mutation reports say about a package."""

@@ -1,0 +1,100 @@
+"""The mutants of a package, from all its reports that fit today's source."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from audit.model import Unverified
+from audit.readers.mutants.facts import Fate, Mutant, MutatedFile, MutationReport
+from audit.readers.mutants.reports import read_mutation_report
+from audit.views.derived import derived
+from audit.views.mutants.origins import departures, origin_of
+from audit.views.mutants.places import Place
+from audit.views.mutants.shelf import Shelf
+from audit.views.package import PackageView
+
+_AGAIN = "run the mutation tool again"
+
+
+class Share(NamedTuple):
+    """What one report says about one package."""
+
+    path: str
+    report: MutationReport
+    mutants: dict[str, tuple[Mutant, ...]]
+    unlisted: Counter[Fate]
+
+
+def shares_of(package: PackageView, shelf: Shelf, places: Sequence[Place]) -> Iterator[Share | Unverified]:
+    for place in places:
+        found = [path for glob in place.globs for path in reversed(shelf.matching(glob))]
+        groups = [[path] for path in dict.fromkeys(found)] if place.kind == "named" else [found]
+        yield from filter(None, (_first_sound(package, shelf, place, group) for group in groups))
+
+
+def _first_sound(package: PackageView, shelf: Shelf, place: Place, group: list[str]) -> Share | Unverified | None:
+    """An old report often lies beside a new one in another form."""
+    fault = None
+    for path in group:
+        try:
+            share = _share(package, shelf, place, path)
+        except Unverified as unknown:
+            fault = fault or unknown
+            continue
+        # Totals hold no source, so they cannot show that they are newer than a report that is out of date.
+        if share and (share.report.files or not fault):
+            return share
+    return fault
+
+
+def _share(package: PackageView, shelf: Shelf, place: Place, path: str) -> Share | None:
+    report = shelf.facts(read_mutation_report, path)
+    if report is None:
+        if place.kind == "guess":
+            return None
+        raise Unverified(f"{path} is no report of Infection, Stryker, Mull or mutmut; name the right file in `reports`")
+    at_home, owned = place.folder == package.folder, _by_owner(shelf, place.folder, path)
+    if report.files and not owned:
+        if at_home:
+            raise Unverified(f"{path} was made from other source: none of its files is here; {_AGAIN}")
+        return None
+    files = owned.get(package.folder, [])
+    mutants = {name: file.mutants for name, file in files if file.mutants and package.tree.is_file(name)}
+    if not files and (report.files or not at_home):
+        return None
+    if departure := next(departures(package.tree, files), None):
+        raise Unverified(f"{path} was made from other source: {departure}; {_AGAIN}")
+    unlisted = Counter[Fate]()
+    for fate, count in report.unlisted if len(owned) <= 1 else ():
+        unlisted[fate] += count
+    return Share(path, report, mutants, unlisted)
+
+
+@derived
+def _by_owner(shelf: Shelf, folder: str, path: str) -> dict[str | None, list[tuple[str, MutatedFile]]]:
+    """The files and tests of a report, by the folder of their package."""
+    repository, report = shelf.repository, shelf.facts(read_mutation_report, path)
+    groups: dict[str | None, list[tuple[str, MutatedFile]]] = {}
+    if report and (origin := origin_of(repository.tree, folder, report)):
+        for file in (*report.files, *report.tests):
+            if found := origin.path(file):
+                owner = repository.owner(found)
+                groups.setdefault(owner.folder if owner else None, []).append((found, file))
+    return groups
+
+
+def merged(shares: Sequence[Share]) -> dict[str, list[Mutant]]:
+    """By file. With one report per test program, a mutant that any of them kills is killed."""
+    fates: dict[tuple[str, Mutant, int], Fate] = {}
+    for share in shares:
+        seen = Counter[tuple[str, Mutant]]()
+        for path, mutants in share.mutants.items():
+            for mutant in mutants:
+                same = (path, mutant._replace(fate=Fate.PENDING))
+                seen[same] += 1
+                key = (*same, seen[same])
+                fates[key] = max(mutant.fate, fates.get(key, Fate.PENDING))
+    files: dict[str, list[Mutant]] = {}
+    for (path, mutant, _), fate in fates.items():
+        files.setdefault(path, []).append(mutant._replace(fate=fate))
+    return files
