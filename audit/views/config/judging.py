@@ -36,7 +36,7 @@ def faults(package: PackageView, related: bool) -> Iterator[Finding | Unverified
                 known = [(clash.key, clash.places[package].path) for clash in static.clashes]
                 clashes += (clash for clash in refused if (clash.key, clash.places[package].path) not in known)
             if failure and (doubts or (package is pair.upper and not doubted)):
-                yield Unverified(f"the merge with {pair.other(package).name} failed ({failure}); make the two install")
+                yield Unverified(f"the merge with {pair.other(package).name} failed ({failure}); correct that")
         else:
             yield from map(_unverified, doubts)
         for clash in clashes:
