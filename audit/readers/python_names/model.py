@@ -1,0 +1,79 @@
+"""Expressions, scopes and uses. Places are byte offsets, and a scope goes by its position in the file's list."""
+
+from typing import NamedTuple
+
+
+class Term(NamedTuple):
+    """As much of an expression as bears on its type."""
+
+    form: str
+    text: str = ""
+    parts: tuple["Term", ...] = ()
+    scope: int = 0
+    at: int = 0
+
+    @property
+    def spelling(self) -> str:
+        """Such as `self.parts[0]`."""
+        if self.form == "attribute":
+            return f"{self.parts[0].spelling}.{self.text}"
+        if self.form == "item":
+            return f"{self.parts[0].spelling}[{self.text}]"
+        return self.text if self.form == "name" else "?"
+
+
+OPAQUE = Term("opaque")
+
+
+class Binding(NamedTuple):
+    value: Term
+    at: int = 0
+    until: int = 0
+    """From `at` up to here, it is sure to have run."""
+
+
+class Narrowing(NamedTuple):
+    """A test of an expression's class, and where that is known to have held."""
+
+    classes: Term
+    start: int
+    end: int
+
+
+class Scope(NamedTuple):
+    kind: str
+    """`module`, `class`, `function`, or `inline` for a lambda, a comprehension or a list of type parameters."""
+    name: str
+    parent: int
+    bindings: dict[str, list[Binding]]
+    fields: dict[str, list[Binding]]
+    """What the methods of a class assign through their first parameter."""
+    narrowings: dict[str, list[Narrowing]]
+    loops: list[tuple[int, int]]
+    marks: set[str]
+    """`async`, `generator`, and `dynamic` where it may hold names that the source does not show."""
+    decorators: tuple[Term, ...] = ()
+    bases: tuple[Term, ...] = ()
+    returns: Term = OPAQUE
+
+
+class Use(NamedTuple):
+    term: Term
+    """A `name`, an `attribute`, a `module`, something `imported`, or a name `listed` in `__all__`."""
+    line: int
+    called: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        return self.term.text.split(".")
+
+
+class Program(NamedTuple):
+    scopes: list[Scope]
+    uses: list[Use]
+    """Without those whose failure the code expects."""
+    stars: list[Term]
+    stores: dict[str, list[Term]]
+    """By attribute, the objects that are given it from outside. A computed attribute has the empty name."""
+    probed: set[str]
+    """The attributes that it asks for with `hasattr` or `getattr`."""

@@ -1,0 +1,57 @@
+"""Reads a whole file."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from audit.readers.python_names import definitions, expressions, statements
+from audit.readers.python_names.model import OPAQUE, Binding, Program
+from audit.readers.python_names.walking import Place, Walk
+from audit.readers.syntax import parse, source_of, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_READERS: dict[Callable[[Walk, "Node", Place], None], str] = {
+    definitions.function: "function_definition",
+    definitions.class_: "class_definition",
+    definitions.type_alias: "type_alias_statement",
+    definitions.lambda_: "lambda",
+    definitions.comprehension: "list_comprehension set_comprehension dictionary_comprehension generator_expression",
+    expressions.reference: "identifier attribute member_type",
+    expressions.call: "call",
+    expressions.keyword: "keyword_argument",
+    expressions.yield_: "yield",
+    statements.block: "block",
+    statements.conditional: "try_statement with_statement if_statement",
+    statements.imports: "import_statement import_from_statement future_import_statement",
+    statements.assignment: "assignment",
+    statements.walrus: "named_expression",
+    statements.loop: "for_statement while_statement",
+    statements.as_pattern: "as_pattern",
+    statements.case_pattern: "case_pattern",
+    statements.redirection: "global_statement nonlocal_statement",
+}
+_BY_TYPE = {kind: reader for reader, kinds in _READERS.items() for kind in kinds.split()}
+_SELF_MADE = rb"\b(?:modules\[(?:__name__|[^\n\]]*\] *=[^=])|_convert_\(|global_enum\b|declare_namespace\b)"
+
+
+def read_program(data: bytes) -> Program:
+    source = source_of(data)
+    root, walk = parse(source, "python"), Walk()
+    module = walk.scopes[walk.open("module", "", 0)]
+    for statement in root.named_children:
+        walk.visit(Place(0, len(source), statement.has_error or root.is_error), statement)
+        while walk.pending:
+            node, place = walk.pending.pop()
+            if reader := _BY_TYPE.get(node.type):
+                reader(walk, node, place)
+            elif node.named_child_count:
+                walk.visit(place, *node.named_children)
+    # What the grammar could not read may bind any of its words.
+    for broken in [root] if root.is_error else [child for child in root.children if child.has_error]:
+        for word in re.findall(r"\w+", text_of(broken)):
+            module.bindings.setdefault(word, [Binding(OPAQUE)])
+    if re.search(_SELF_MADE, source):
+        module.marks.add("dynamic")
+    return walk.program

@@ -1,0 +1,33 @@
+"""Unknown names in Python: variables, imports, and the attributes of modules, classes and plainly typed values."""
+
+from collections.abc import Iterator, Sequence
+
+from audit.model import Unverified
+from audit.views.edits import Edit
+from audit.views.names import UnknownName
+from audit.views.names.python.judging import Usage
+from audit.views.names.python.removals import left_behind, was_unknown
+from audit.views.package import PackageView
+
+
+def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
+    seen = set[tuple[str, str]]()
+    for found in (*left_behind(package, edits), *_added(package, edits)):
+        if isinstance(found, Unverified):
+            yield found
+        elif (found.path, found.name) not in seen:
+            seen.add((found.path, found.name))
+            yield found
+
+
+def _added(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
+    for edit in edits:
+        try:
+            if edit.new_path and edit.added:
+                usage = Usage(package, edit.new_path)
+                for use in sorted((u for u in usage.program.uses if u.line in edit.added), key=lambda u: u.line):
+                    found = usage.unknown(use)
+                    if found and not (edit.old_path and was_unknown(package, edit.old_path, use, found)):
+                        yield found
+        except Unverified as unknown:
+            yield unknown

@@ -1,0 +1,41 @@
+"""The public names of the standard library in any supported version, whichever Python runs the audit."""
+
+from functools import cache
+from pathlib import Path
+
+_RENAMED = {"typing_extensions": "typing", "collections.abc": "typing"}
+_IMPLICIT = (
+    "__annotations__ __builtins__ __cached__ __class__ __debug__ __dict__ __doc__ __file__ __import__ __loader__ "
+    "__module__ __name__ __package__ __path__ __qualname__ __spec__ __build_class__ __IPYTHON__ WindowsError "
+    "reveal_type reveal_locals get_ipython"
+)
+
+
+@cache
+def _table() -> dict[str, str]:
+    rows = Path(__file__).with_name("standard.txt").read_text(encoding="utf-8").replace("\n ", " ").splitlines()
+    return {key: names for key, _, names in (row.partition(" ") for row in rows)}
+
+
+def is_standard(module: str) -> bool:
+    return module in _table() or module in _RENAMED
+
+
+@cache
+def module_names(module: str) -> frozenset[str] | None:
+    """None for a module that the table does not cover."""
+    return frozenset(_table()[module].split()) if module in _table() else None
+
+
+def class_names(dotted: str) -> frozenset[str] | None:
+    return module_names(":".join(canonical(dotted).rsplit(".", 1))) if "." in dotted else None
+
+
+def canonical(dotted: str) -> str:
+    module, dot, name = dotted.rpartition(".")
+    return _RENAMED.get(module, module) + dot + name
+
+
+@cache
+def built_in_names() -> frozenset[str]:
+    return frozenset(_IMPLICIT.split()).union(module_names("builtins") or ())
