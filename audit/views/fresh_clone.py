@@ -63,7 +63,7 @@ def _lacks(repository: RepositoryView, file: SettingsFile) -> list[Lack | Unveri
     for need in needs:
         spellings = [re.sub(_HERE, "", path.replace("\\", "/")) for path in (need.path, *need.others)]
         if all(_is_lacking(tree, folder, spelling) for spelling in spellings):
-            rules = _ignored_by(tree, paths.join(folder, spellings[0]))
+            rules = ignored_by(tree, paths.join(folder, spellings[0]))
             if not (rules and file.tool in _BUILT):
                 lacks.append(Lack(paths.join("", spellings[0]), file.path, need.line, rules))
     return lacks
@@ -84,7 +84,7 @@ def _is_lacking(tree: Snapshot, folder: str, written: str) -> bool:
     missing = next(place for place in paths.upwards(path) if tree.resolve(paths.parent(place)) is not None)
     around = paths.parent(missing)
     # A tracked folder with the name of an output, such as `build`, holds outputs only where they are ignored.
-    steps = paths.relative(path, folder if _ignored_by(tree, path) else around).split("/")
+    steps = paths.relative(path, folder if ignored_by(tree, path) else around).split("/")
     if any(re.fullmatch(_MADE_LATER, step) for step in steps):
         return False
     names = tree.names(around)
@@ -92,7 +92,7 @@ def _is_lacking(tree: Snapshot, folder: str, written: str) -> bool:
     return tree.is_file(around) or (bool(names) and paths.basename(missing) not in names)
 
 
-def _ignored_by(tree: Snapshot, path: str) -> str | None:
+def ignored_by(tree: Snapshot, path: str) -> str | None:
     for folder in paths.upwards(paths.parent(path)):
         if tree.is_file(rules := paths.join(folder, ".gitignore")):
             verdict = tree.facts(read_ignores, rules, f"{paths.relative(path, folder)}/")

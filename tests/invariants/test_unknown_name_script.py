@@ -111,7 +111,9 @@ REAL = [
     "function n(tokens, Clock) { tokens.any; Clock.any(); } makeClock().zones().any; tokens.toString();",
     "class O { run() { return { go() { this.any(); } }; } walk(this: Alarm) { this.ring(); } }",
     "const p = { ...tokens, more: 1 }; p.logger; const q: Record<string, number> = { one: 1 }; q.any;",
-    "// invented();\nconst r = 'invented()';\n// @ts-expect-error\nClock.invented();",
+    "async function s() { await using held = new Alarm(); held.ring(); await (0, trace)(); Clock.mockClear(); }",
+    "function t(clock: Clock) { switch (true) { case isAlarm(clock): clock.ring(); } }",
+    "// invented();\nconst r = 'invented()';\n// @ts-expect-error\n// on purpose\nClock.invented();",
 ]
 
 
@@ -122,7 +124,7 @@ def test_invented_names_are_found_each_on_its_line(library):
 
 def test_declared_and_unknowable_names_pass(library):
     library.write({"src/new.ts": "\n".join([HEADER, *REAL, "new Circle().own;"])})
-    assert places(library) == [f"src/new.ts:{len(REAL) + 5} Circle.own"]
+    assert places(library) == [f"src/new.ts:{len(REAL) + 6} Circle.own"]
 
 
 def test_the_nearest_name_is_suggested_despite_bom_and_crlf(library):
@@ -210,6 +212,18 @@ def test_a_dropped_import_global_or_reexport_leaves_uses_behind(library):
     library.edit("src/a.ts", "import { makeClock } from './clock.js';\n", "")
     library.edit("src/all.ts", "export * from './loose';\n", "").write({"src/globals.d.ts": None})
     assert places(library) == ["src/a.ts:1 Bag", "src/a.ts:2 makeClock", "src/b.ts:1 trace"]
+
+
+def test_an_import_of_a_removed_file_is_found_unless_a_build_now_makes_it(library):
+    library.publish({"src/a.js": "const name = './old.cjs';\nconst old = require('./old.cjs');\n"})
+    library.write({"src/old.cjs": None, "src/loose.ts": None, "src/plain.js": None, ".gitignore": "plain.js\n"})
+    assert places(library) == ["src/a.js:2 ./old.cjs", "src/all.ts:2 ./loose"]
+
+
+def test_globals_named_after_absent_types_pass(library):
+    library.update("package.json", {"devDependencies": {"@types/progress": "^2.0.0"}})
+    library.write({"src/new.ts": "export let bar: ProgressBar;\nexport let other: Spinner;\n"})
+    assert places(library) == ["src/new.ts:2 Spinner"]
 
 
 def test_a_declaration_that_only_moved_leaves_nothing_behind(library):

@@ -8,7 +8,7 @@ from audit.readers.syntax import line_of, text_of
 from audit.views.edits import Edit, edits
 from audit.views.names import UnknownName
 from audit.views.names.script.judging import names_in, unknown
-from audit.views.names.script.removals import withdrawn
+from audit.views.names.script.removals import orphaned_imports, withdrawn
 from audit.views.names.script.scripts import Script, every_script, script_of, scripts_in, word
 from audit.views.package import PackageView
 
@@ -24,6 +24,7 @@ def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[Unkno
                 gone |= withdrawn(script_of(package.base_repository, edit.old_path), new)
         except Unverified as cause:
             yield cause
+    yield from orphaned_imports(package, edits)
     own = {edit.new_path: edit for edit in edits if edit.new_path}
     for path in dict.fromkeys([*own, *(every_script(package.repository) if gone else ())]):
         try:
@@ -34,9 +35,7 @@ def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[Unkno
 
 
 def _in_edited(package: PackageView, script: Script, edit: Edit, gone: set[str]) -> Iterator[UnknownName]:
-    lines = edit.old_source.splitlines()
-    dropped = {name.decode() for line in edit.removed for name in re.findall(rb"#?[\w$]+", lines[line - 1])}
-    for found in _unknown(script, gone | dropped, edit.added):
+    for found in _unknown(script, gone | _dropped(edit), edit.added):
         if _is_new(package, edit.old_path, found):
             yield found._replace(left_behind=found.line not in edit.added)
 
@@ -44,11 +43,16 @@ def _in_edited(package: PackageView, script: Script, edit: Edit, gone: set[str])
 def _in_other(package: PackageView, script: Script, gone: set[str]) -> Iterator[UnknownName]:
     if not (names := {name for name in gone if name.encode() in script.source}):
         return
-    for found in _unknown(script, names, ()):
-        edit = next((edit for edit in edits(script.package) if edit.new_path == script.path), None)
-        # An added line is for the package that has it to report.
+    edit = next((edit for edit in edits(script.package) if edit.new_path == script.path), None)
+    # What the file's own edit bears on is for the package that has it to report.
+    for found in _unknown(script, names - _dropped(edit) if edit else names, ()):
         if not (edit and found.line in edit.added) and _is_new(package, edit.old_path if edit else script.path, found):
             yield found._replace(left_behind=True)
+
+
+def _dropped(edit: Edit) -> set[str]:
+    lines = edit.old_source.splitlines()
+    return {name.decode() for line in edit.removed for name in re.findall(rb"#?[\w$]+", lines[line - 1])}
 
 
 def _unknown(script: Script, names: Collection[str], lines: Collection[int]) -> Iterator[UnknownName]:

@@ -22,6 +22,8 @@ _INJECTING = r"nuxt3?|nitropack|wxt|unplugin-auto-import|@cloudflare/workers-typ
 _LISTED_TYPES = (
     r"(?:@types/)?(?:node|bun|bun-types|deno|mocha|chai|jest|jasmine|vitest|vite|cypress|react[\w-]*)(?:/.*)?"
 )
+# The grammar takes these for names in some places, as in `await (0, run)()`.
+_KEYWORDS = ("await", "async", "yield", "asserts", "unique", "abstract", "declare", "satisfies")
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies")
 
 
@@ -43,7 +45,7 @@ def ambient_names(repository: RepositoryView) -> frozenset[str]:
 
 def may_be_global(script: Script, name: str) -> bool:
     source = script.source
-    if name in standard_names() or name in script.hoisted or re.match(r"__|GM_", name):
+    if name in standard_names() or name in _KEYWORDS or name in script.hoisted or re.match(r"__|GM_", name):
         return True
     # Scripts of one page share their names.
     if not is_module(script.root) and not re.search(rb"\brequire\(|\bmodule\.exports\b", source):
@@ -59,6 +61,10 @@ def _from_dependency(script: Script, name: str) -> bool:
     wanted = {found for folder in folders for found in _dependencies(script.repository, folder)}
     plain = re.sub(r"\W", "", name.lower())
     if any(re.fullmatch(_INJECTING, one) or re.sub(r"^@types/|\W", "", one) == plain for one in wanted):
+        return True
+    # Types for a package often declare globals that are named after it.
+    stems = (re.sub(r"^@types/|\W", "", one) for one in wanted if re.match(rf"(?!{_LISTED_TYPES}$)@types/", one))
+    if name[:1].isupper() and plain.startswith(tuple(stems)):
         return True
     named = [found.decode() for found in re.findall(rb"<reference\s+types=['\"]([\w@/.-]+)", script.source)]
     named += [found for folder in folders for found in _stated_types(script.repository, folder)]

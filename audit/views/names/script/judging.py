@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from audit.readers.source.typescript_declarations import field, unquoted
@@ -31,8 +32,8 @@ _BARE_KINDS = {
     "jsx_opening_element": "component",
     "jsx_self_closing_element": "component",
 }
-_OF_OBJECTS = r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(?:Locale)?String|valueOf|__.*"
-_OF_CLASSES = ("prototype", "name", "length", "call", "apply", "bind")
+_OF_OBJECTS = r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(?:Locale)?String|valueOf|should|__.*"
+_OF_CLASSES = r"prototype|name|length|call|apply|bind|mock(?:[A-Z]\w*)?"
 _PROBES = ("unary_expression", "binary_expression", "ternary_expression", "parenthesized_expression")
 
 
@@ -103,7 +104,7 @@ def _member(script: Script, node: "Node", holder: Value) -> UnknownName | None:
     members, kinds = inference_of(script.repository).members(holder), {shape.kind for shape in holder}
     if members.open_ended or name in members.names or re.fullmatch(_OF_OBJECTS, name):
         return None
-    if ("class" in kinds and name in _OF_CLASSES) or ("module" in kinds and name == "default"):
+    if ("class" in kinds and re.fullmatch(_OF_CLASSES, name)) or ("module" in kinds and name == "default"):
         return None
     loose = not script.typed or not all(shape.script.typed for shape in holder)
     if name in ambient_names(script.repository) or (loose and _may_be_added(script, node, holder)):
@@ -137,5 +138,6 @@ def _is_excused(script: Script, node: "Node") -> bool:
     statement = next((up for up in ancestors(node) if up.type.endswith(("_statement", "_declaration"))), script.root)
     if statement.has_error or any(up.type == "ERROR" for up in ancestors(node)):
         return True
-    before = script.source[: node.start_byte].rsplit(b"\n", 2)[-2:-1]
-    return any(re.search(rb"@ts-(?:expect-error|ignore)", line) for line in before)
+    before = reversed(script.source[: node.start_byte].split(b"\n")[:-1])
+    comments = takewhile(lambda line: re.match(rb"\s*(?:\{?/[/*]|$)", line), before)
+    return any(re.search(rb"@ts-(?:expect-error|ignore)", line) for line in comments)

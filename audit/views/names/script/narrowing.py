@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _REFERENCES = ("identifier", "this", "member_expression", "subscript_expression", "shorthand_property_identifier")
-_CONDITIONS = ("parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression")
+_CONDITIONS = ("parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression", "switch_case")
 _GUARD_NAMES = r"(?i:assert|invariant|ensure|verify|validate)|(?:^|\.)_?(?:is|has|check|must)"
 
 
@@ -31,7 +31,7 @@ def guards(script: Script, reference: "Node") -> Iterator[Callee]:
     around = [outer for outer in ancestors(reference) if outer.type in FUNCTIONS]
     start = around[-1].start_byte if around else 0
     if reference.type == "identifier" and (declared := script.declarations(reference)):
-        start = max(start, declared[0].start_byte)
+        start = declared[0].start_byte
     first, *steps = re.split(r"[?!]?\.", text_of(reference))
     pattern = re.compile(word(first) + "".join(rf"[?!]?\.{re.escape(step)}" for step in steps).encode())
     for found in pattern.finditer(script.source, start, reference.start_byte):

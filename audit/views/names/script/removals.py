@@ -1,13 +1,21 @@
-"""The names that a change may have taken from other files."""
+"""The names and the modules that a change may have taken from other files."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from audit import paths
+from audit.model import Unverified
+from audit.readers.source.typescript_declarations import field, unquoted
 from audit.readers.source.typescript_scopes import ancestors, read_ambient
-from audit.readers.syntax import walk
-from audit.views.names.script.modules import exports_of
-from audit.views.names.script.scripts import Script
+from audit.readers.syntax import line_of, walk
+from audit.views.edits import Edit
+from audit.views.fresh_clone import ignored_by
+from audit.views.names import UnknownName
+from audit.views.names.script.modules import exports_of, imported
+from audit.views.names.script.scripts import Script, script_of, scripts_in
 from audit.views.names.script.shapes import outline
+from audit.views.package import PackageView
 
 _HOLDERS = (
     *("class", "class_declaration", "abstract_class_declaration", "interface_declaration", "enum_declaration"),
@@ -19,6 +27,33 @@ def withdrawn(old: Script, new: Script | None) -> set[str]:
     """Exports, globals and members that the old file had more often than the new one."""
     kept = Counter(_offered(new) if new else ())
     return set(Counter(_offered(old)) - kept) - {"default", "constructor", ""}
+
+
+def orphaned_imports(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
+    """Relative imports of a file that is gone. One that git now ignores is made by a build instead."""
+    old = (edit.old_path for edit in edits if edit.old_path and edit.old_path != edit.new_path)
+    gone = {path for path in old if not ignored_by(package.tree, path)}
+    for path in scripts_in(package) if gone else ():
+        try:
+            yield from _imports_of(script_of(package.repository, path), script_of(package.base_repository, path), gone)
+        except Unverified as cause:
+            yield cause
+
+
+def _imports_of(script: Script, then: Script, gone: set[str]) -> Iterator[UnknownName]:
+    written = {found.decode(errors="replace") for found in re.findall(rb"""["'](\.[^"'\n]*)["']""", script.source)}
+    folders = {paths.parent(path) for path in gone}
+    for specifier in sorted(written):
+        place = paths.join(paths.parent(script.path), specifier)
+        if folders.isdisjoint((place, paths.parent(place))) or imported(script, specifier):
+            continue
+        if any(module.path in gone for module in imported(then, specifier)[:1]):
+            strings = (node for node in walk(script.root, ("string",)) if unquoted(node) == specifier)
+            for node in strings:
+                outer = node.parent or node
+                if field(outer, "source") or field(outer.parent or outer, "function") in ("require", "import"):
+                    yield UnknownName(specifier, "module", script.path, line_of(node), left_behind=True)
+                    break
 
 
 def _offered(script: Script) -> Iterator[str]:

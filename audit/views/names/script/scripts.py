@@ -15,6 +15,7 @@ from audit.views.sources import sources
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_USING = rb"(?:await +)?using(?= +[\w$]+ *(?:[=:]|of\b))"
 _TYPES = ("interface_declaration", "type_alias_declaration", "type_parameter", "infer_type", "mapped_type_clause")
 _VALUES = ("variable_declarator", "function_declaration", "required_parameter", "optional_parameter", "arrow_function")
 
@@ -44,7 +45,8 @@ class Script:
 
     @cached_property
     def root(self) -> "Node":
-        return parse(self.source, self.language)
+        # The TypeScript grammar lacks `using`, and `const` binds alike and is as long.
+        return parse(re.sub(_USING, lambda found: b"const".rjust(len(found[0])), self.source), self.language)
 
     @cached_property
     def hoisted(self) -> set[str]:
