@@ -138,6 +138,22 @@ def test_a_test_that_is_renamed_or_moved_is_not_deleted(project):
     }
 
 
+def test_a_test_that_is_split_or_pulled_up_is_not_deleted(project):
+    parts = [cpp(f"CheckPath({step});", f"TEST(Path, FindPath{step})") for step in ("Up", "Down")]
+    before = {
+        "tests/path_test.cpp": cpp("EXPECT_EQ(find(0, 1), 1); EXPECT_EQ(find(2, 9), 7);", "TEST(Path, FindPath)"),
+        "tests/AlarmTest.php": php(PHP).replace("Clock", "Alarm"),
+        "tests/ClockTest.php": php(PHP),
+    }
+    after = {
+        "tests/path_test.cpp": "".join(parts),
+        "tests/AlarmTest.php": "<?php class AlarmTest extends TestCase { use Waiting; }",
+        "tests/ClockTest.php": "<?php class ClockTest extends TestCase { use Waiting; }",
+        "tests/Waiting.php": f"<?php trait Waiting {{ public function testWaits() {{ {PHP} }} }}",
+    }
+    assert audit(project, before, after) == {}
+
+
 def test_edited_values_are_told_from_rewording(project):
     three = "expects 3 where it expected 2"
     rows = [
@@ -166,6 +182,7 @@ def test_edited_values_are_told_from_rewording(project):
         ("py", "a.assert_called_with(2)", "a.assert_called_with(3)", three),
         ("py", "assert a() == {'b': 1, 'c': 2}", 'assert a() == snapshot({\n"c": 2,  # why\n"b": 1,\n})', None),
         ("py", "assert 'b' in a()", "assert 'c' in a()\nassert 'b' in a()", None),
+        ("py", "assert a() == 'b: c'", "assert a() == f'b: {name}'", None),
         ("ts", JS, JS.replace("2", "3"), three),
         ("ts", "expect(a()).to.be.true;", "expect(a()).not.to.be.true;", "expects false where it expected true"),
         ("ts", "assert.deepEqual(a(), { b: 2 });", "assert.deepEqual(a(), { b: 3 });", three),
@@ -247,6 +264,8 @@ def test_new_tests_that_check_nothing(project):
         ("php", php("$this->expectException(Late::class); wait(1);"), None),
         ("php", php("wait(1);", "#[ExpectException(Late::class)]"), None),
         ("php", php("$log->expects($this->once())->method('info'); wait(1);"), None),
+        ("php", php("self::assertResponseStatusCodeSame(200);"), None),
+        ("py", py("warnings.simplefilter('error')\nwait(1)"), None),
         ("py", py("wait(1)  # assert it"), nothing),
         ("py", py("assert 1 == 1"), constant),
         ("py", py("try:\n    wait(1)\nexcept Late:\n    assert False"), None),

@@ -138,8 +138,8 @@ class Assertions:
     def _assertion(self, node: "Node", matcher: str, subject: "Node", given: Sequence["Node"]) -> Assertion:
         relation, implied = _relation(matcher)
         actual, expected = words_of(subject), implied + self._expected(given)
-        fixed = bool(actual) and all(map(is_literal, actual + implied + words_of(*given)))
-        itself = len(actual) == 1 and actual == implied + words_of(*given) and subject.type not in CALLS
+        fixed = bool(actual) and all(map(is_literal, actual)) and all(map(is_literal, words_of(*given)))
+        itself = subject.type not in CALLS and [text_of(subject)] == [*map(text_of, given)] and len(actual) == 1
         # `assert False` is a way to fail.
         fails = (
             relation == "equal"

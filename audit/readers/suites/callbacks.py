@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.readers.suites.marks import mark_of
 from audit.readers.suites.model import Mark, Site
-from audit.readers.suites.words import CALLS, FUNCTIONS, around, call_of, is_string, operands, words_of
+from audit.readers.suites.words import CALLS, FUNCTIONS, TEMPLATE, around, call_of, is_string, operands, words_of
 from audit.readers.syntax import line_of, node_at, text_of
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _declared(call: "Node", names: list[str]) -> Site | None:
         return None
     listed = function and (function.child_by_field_name("parameters") or function.child_by_field_name("parameter"))
     return Site(
-        "".join(word.removeprefix('"') for word in words_of(arguments[0]))[:300],
+        "".join(word.removeprefix('"') for word in words_of(arguments[0]) if word != TEMPLATE)[:300],
         line_of(call),
         call.start_byte,
         whole.end_byte,

@@ -26,6 +26,7 @@ _FINDERS: dict[Language, Callable[["Node", bytes], Iterator[Site]]] = {
 _DECLARED = re.compile(
     r"Expect[A-Z]|expectedException|[dD]oesNotPerformAssertions|->(?:throws|fails|expect|assert|to[A-Z])"
 )
+_IMPLICIT = re.compile(r"""@ts-expect-error|(?:simplefilter|filterwarnings)\(\s*['"]error""")
 _SELVES = {"$this", "self", "static", "parent", "cls", "super()"}
 _OF_FRAMEWORK = re.compile(r"create\w*(?:Mock|Stub)\w*|getMock\w*|assert\w*|any|subTest|addCleanup|enterContext")
 
@@ -76,7 +77,7 @@ def _body(site: Site, language: Language, tested: set[str]) -> Body:
     constants = sum(found.constant for found in assertions)
     points = [point for point in failure_points(node) if not _continues_chain(point)]
     asserts = len(points) > constants or len(assertions) > constants
-    asserts = asserts or bool(_DECLARED.search(site.head)) or "@ts-expect-error" in text_of(node)
+    asserts = asserts or bool(_DECLARED.search(site.head)) or bool(_IMPLICIT.search(site.head + text_of(node)))
     calls = [call_of(call) for call in walk(node, CALLS)]
     inherited = {call.name for call in calls if call.receiver in _SELVES and not _OF_FRAMEWORK.fullmatch(call.name)}
     inherited |= {call.name for call in calls if not call.receiver and call.name in site.parameters}

@@ -34,7 +34,8 @@ def _class_sites(node: "Node") -> Iterator[Site]:
     group = _site(node)._replace(is_group=True)
     yield group
     parent = next((text_of(child) for child in node.children if child.type == "base_clause"), "")
-    by_name, whole = "Test" in group.name + parent, "Test" in _attributes(node)
+    by_name = "Test" in group.name + parent or node.type == "trait_declaration"
+    whole = "Test" in _attributes(node)
     members = group.body.named_children if group.body else []
     methods = {text_of(m.child_by_field_name("name")): m for m in members if m.type == "method_declaration"}
     for name, method in methods.items():

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ASSERTING = re.compile(
-    r"(?i:assert|expect|verif|should|snapshot)|(?:^|_)(?:REQUIRE|CHECK|FAIL)(?:_|$)|ADD_FAILURE|^_?check(?:$|[A-Z_])"
+    r"(?i:assert|expect|verif|should|snapshot)|(?:^|_)(?:REQUIRE|CHECK|FAIL)(?:_|$)|ADD_FAILURE|^_?[cC]heck(?:$|[A-Z_])"
     r"|^(?:fail\w*|raises|warns|deprecated_call|prophesize|mustCall\w*|benchmark|(?:get|find)(?:All)?By[A-Z]\w+)$"
 )
 _RECEIVERS = re.compile(r"(?:[\w\\]*\\)?(?:Assert|Expect)|(?:\w+\.)*assert(?:\.strict)?|expect")

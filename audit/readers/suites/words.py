@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.suites.model import Words
-from audit.readers.syntax import text_of
+from audit.readers.syntax import text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,8 +34,11 @@ FUNCTIONS = frozenset(
         "lambda_expression",
     }
 )
+TEMPLATE = "…"
+"""Stands before a string into which values are put."""
 _STRINGS = {"string", "encapsed_string", "template_string", "string_literal", "char_literal", "regex"}
 _BLOCKS = {"heredoc", "nowdoc", "raw_string_literal"}
+_SLOTS = {"interpolation", "template_substitution", "variable_name"}
 _NUMBERS = {"integer", "float", "number", "number_literal"}
 _KEYED = {"pair", "keyword_argument"}
 _LAYOUT = {*",;()[]{}:=\\", "=>", "array", "await", ""}
@@ -103,6 +106,8 @@ def _tokens(stack: list["Node"]) -> Iterator[str]:
         node = stack.pop()
         kind = node.type
         if kind in _STRINGS or kind in _BLOCKS:
+            if _is_template(node):
+                yield TEMPLATE
             yield '"' + _content(node)
         elif kind in _NUMBERS:
             yield _number(text_of(node))
@@ -111,6 +116,11 @@ def _tokens(stack: list["Node"]) -> Iterator[str]:
                 yield _word(node)
         else:
             stack.extend(reversed(_in_order(node)))
+
+
+def _is_template(string: "Node") -> bool:
+    text = string.text or b""
+    return (b"{" in text or b"$" in text) and any(walk(string, _SLOTS))
 
 
 def _word(node: "Node") -> str:

@@ -20,9 +20,9 @@ def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
     fates, unread = lineage(package)
     yield from unread.values()
     deleted, marked = [], {}
-    for old, new, _ in fates:
+    for old, new, same in fates:
         if new:
-            for mark in _new_marks(old, new):
+            for mark in _new_marks(old, new, same):
                 name = mark.holder or new.case.title
                 message = f"{name} {_WORDING[mark.effect].format(mark.text)}"
                 marked[new.edit.path, mark] = Finding(name, message, new.edit.path, mark.line)
@@ -33,10 +33,10 @@ def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
     yield from summarised(marked.values(), "tests are newly skipped or focused")
 
 
-def _new_marks(old: Test | None, new: Test) -> Iterator[Mark]:
+def _new_marks(old: Test | None, new: Test, same: bool) -> Iterator[Mark]:
     before = {mark.effect for mark in old.case.marks} if old else set()
     # A new test may need a platform or an extension, and may join a group that was switched off before.
-    floor = max(before, default=Effect.FOCUSED) if old else Effect.SOMETIMES_SKIPPED
+    floor = max({*before, Effect.FOCUSED if old and same else Effect.SOMETIMES_SKIPPED})
     marks = [mark for mark in new.case.marks if old or mark.line in new.edit.added]
     if Effect.FOCUSED not in before:
         yield from [mark for mark in marks if mark.effect is Effect.FOCUSED][:1]

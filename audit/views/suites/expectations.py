@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from audit.model import Finding, Unverified
 from audit.readers.suites.model import Assertion, Words
-from audit.readers.suites.words import is_literal
+from audit.readers.suites.words import TEMPLATE, is_literal
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.edits import edits_among
@@ -18,6 +18,7 @@ from audit.views.suites.summary import summarised
 
 _LOOSER = re.compile(r"order|in|.*(?:contain|include|match|greater|less|above|below).*")
 _WILDCARD = re.compile(r"Is[A-Z]\w*|ANY|any(?:thing)?")
+_FORMATTING = {TEMPLATE, "sprintf", "format"}
 _WIDTH = 50
 
 
@@ -67,6 +68,8 @@ def _differs(before: Assertion, after: Assertion, change: ChangeView) -> bool:
         {w for w in words if re.match(r"[^\W\d]|\$", w) and not is_literal(w)} for words in (lost, gained)
     )
     lost_values, gained_values = (any(map(is_literal, words)) for words in (lost, gained))
+    if _FORMATTING.isdisjoint(old) != _FORMATTING.isdisjoint(new) and lost_values and gained_values:
+        return False
     if lost_values and gained_values:
         return True
     if any(map(_WILDCARD.fullmatch, gained_names)) and (lost_values or "snapshot" in before.expected):
@@ -98,7 +101,7 @@ def _vocabulary(change: ChangeView) -> list[tuple[set[str], set[str]]]:
 
 
 def _contrast(old: Words, new: Words) -> str:
-    old, new = (tuple(word for word in words if word != "snapshot") for words in (old, new))
+    old, new = (tuple(word for word in words if word not in ("snapshot", TEMPLATE)) for words in (old, new))
     for _ in range(2):
         shared = len([*takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))])
         old, new = old[shared:][::-1], new[shared:][::-1]

@@ -80,7 +80,9 @@ def _lineage(change: ChangeView) -> Lineage:
     fates = []
     for key in _KEYS:
         fates += _by_key(gone, come, key)
+    arrivals = [*come, *(new for old, new, _ in fates if old and new and old.edit is not new.edit)]
     fates += _by_likeness(gone, come)
+    fates += _pulled_up(gone, arrivals)
     for test in gone:
         if test.edit in damaged and test.case.name.encode() in test.edit.new_source:
             path = test.edit.path
@@ -148,6 +150,15 @@ def _by_likeness(gone: list[Test], come: list[Test]) -> list[Fate]:
     return fates
 
 
+def _pulled_up(gone: list[Test], arrivals: list[Test]) -> list[Fate]:
+    """Several copies of a test become one in a shared base class or trait."""
+    named = {test.case.name: test for test in arrivals}
+    pairs = ((old, named[old.case.name]) for old in gone if old.case.name in named)
+    fates = [Fate(old, new, False) for old, new in pairs if _overlap(_words(old), _words(new)) >= _ALIKE_IN_PLACE]
+    _take(gone, [], fates)
+    return fates
+
+
 def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int, int, float, bool]]:
     crowded = len(gone) * len(come) > _MOST_COMPARISONS
     titles = [_name_words(test.case.name) for test in come]
@@ -161,7 +172,9 @@ def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int
             absorbed = len(words) > 5 and len(words & _words(new)) >= _ABSORBED * len(words)
             in_place = near and _in_place(old, new)
             related = (in_place or naming >= _ALIKE) and likeness >= _ALIKE_IN_PLACE
-            if likeness >= _ALIKE or related or (absorbed and near) or (near and naming >= _ALIKE):
+            # A test that is split lends its name to the parts.
+            namesake = naming >= _ALIKE or (len(title) > 1 and title <= titles[after])
+            if likeness >= _ALIKE or related or (near and (absorbed or namesake)):
                 yield likeness + naming / 2 + in_place / 4, before, after, likeness, absorbed
 
 
