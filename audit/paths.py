@@ -8,6 +8,7 @@ from functools import cache
 POLICY_FILE = "package-audit.toml"
 LEDGER_FILE = "package-audit.lock"
 
+_MOST_FOLDERS = 12
 _GLOB_TOKEN = re.compile(r"\*\*/|/\*\*$|\*\*|\*|\?|\[[!^]?[^\]/\\\[]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -59,9 +60,16 @@ def covered(path: str, globs: Iterable[str]) -> bool:
 
 
 def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
-    """The paths that a glob matches folder by folder, sorted. `names` lists a folder, and `**` is no more than `*`."""
+    """The paths that a glob matches folder by folder, sorted. `names` lists a folder, and gives nothing for a file."""
     found = [""]
     for part in glob.split("/"):
+        if part == "**":
+            level = found
+            # The limit ends a loop of links.
+            for _ in range(_MOST_FOLDERS):
+                level = [join(folder, name) for folder in level for name in names(folder) if not name.startswith(".")]
+                found = [*found, *level]
+            continue
         is_plain = not any(mark in part for mark in "*?[{")
         found = [
             join(folder, name)
@@ -69,7 +77,7 @@ def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
             for name in names(folder)
             if name == part or (not is_plain and matches(name, [part]))
         ]
-    return sorted(found)
+    return sorted(set(found))
 
 
 @cache

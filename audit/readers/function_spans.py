@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.syntax import Language, line_of, parse, source_of, text_of
@@ -9,7 +11,8 @@ from audit.readers.syntax import Language, line_of, parse, source_of, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-ANONYMOUS = "(anonymous)"
+_ANONYMOUS = "(anonymous)"
+_UNPARSED = "(unparsed code)"
 
 _KINDS = (
     "function_definition method_declaration anonymous_function property_hook lambda lambda_expression arrow_function "
@@ -44,6 +47,7 @@ def read_functions(data: bytes, language: Language) -> tuple[Function, ...]:
     source = source_of(data)
     root = parse(_scripts(source), "typescript") if language == "markup" else parse(source, language)
     found: list[tuple[str, Node, list[bytes]]] = []
+    unparsed: set[int] = set()
     pending: list[tuple[Node, str, list[bytes] | None]] = [(root, "", None)]
     while pending:
         node, scope, tokens = pending.pop()
@@ -52,8 +56,10 @@ def read_functions(data: bytes, language: Language) -> tuple[Function, ...]:
         if node.type in _CLASSES and (name := text_of(node.child_by_field_name("name"))):
             scope = f"{scope}{name}."
         elif _is_function(node) and ((name := _name(node)) or tokens is None):
-            found.append((scope + (name or ANONYMOUS), node, tokens := []))
+            found.append((scope + (name or _ANONYMOUS), node, tokens := []))
             scope = f"{scope}{name}." if name else scope
+        elif tokens is None and node.is_error and any(child.type in ("{", "def") for child in node.children):
+            unparsed.update(range(line_of(node), node.end_point[0] + 2))
         is_leaf = node.type in _LITERALS or not node.child_count
         if tokens is not None and is_leaf:
             tokens.append(node.text or b"")
@@ -62,10 +68,34 @@ def read_functions(data: bytes, language: Language) -> tuple[Function, ...]:
             tokens.append(b"%d" % len(_statements(node)))
         if not is_leaf:
             pending += ((child, scope, tokens) for child in reversed(node.children))
-    return tuple(
-        Function(name, line_of(node), node.end_point[0] + 1, hashlib.sha256(b"\0".join(tokens)).digest()[:12])
-        for name, node, tokens in found
-    )
+    functions = [_function(*parts, source if language == "cpp" else b"") for parts in found]
+    return (*functions, *(_stretches(source, unparsed, functions) if unparsed else ()))
+
+
+def _stretches(source: bytes, unparsed: set[int], functions: list[Function]) -> Iterator[Function]:
+    """Where the grammar gave up, each run of lines between two functions may be one, if it opens a body."""
+    for function in functions:
+        unparsed.difference_update(range(function.first, function.last + 1))
+    for is_unparsed, group in groupby(enumerate(source.split(b"\n"), 1), lambda row: row[0] in unparsed):
+        rows = [row for row in group if row[1].strip()]
+        words = [word for _, line in rows for word in line.split()]
+        if is_unparsed and any(b"{" in word or word == b"def" for word in words):
+            yield Function(_UNPARSED, rows[0][0], rows[-1][0], _digest(words))
+
+
+def _digest(tokens: list[bytes]) -> bytes:
+    return hashlib.sha256(b"\0".join(tokens)).digest()[:12]
+
+
+def _function(name: str, node: "Node", tokens: list[bytes], braced: bytes) -> Function:
+    last, tail = node.end_point[0] + 1, b""
+    # After an error the grammar may take an inner brace for the last. The real one stands below the first line's start.
+    if braced and node.has_error and last > line_of(node):
+        head = braced[braced.rfind(b"\n", 0, node.start_byte) + 1 : node.start_byte + 1]
+        closing = b"\n%b}" % head[: len(head) - len(head.lstrip())]
+        if (end := braced.find(closing, node.start_byte)) >= node.end_byte:
+            tail = braced[node.end_byte : end + 1]
+    return Function(name, line_of(node), last + tail.count(b"\n"), _digest([*tokens, *tail.split()]))
 
 
 def _scripts(source: bytes) -> bytes:

@@ -97,7 +97,8 @@ def test_no_report_is_skipped_and_a_touched_function_without_mutants_is_named(pr
 
 def test_bad_reports_name_the_file_and_the_cause(project):
     source = project.start("npm").read("src/index.js")
-    project.publish({".gitignore": "reports/\n"})
+    project.publish({".gitignore": "reports/\n", "src/index.js": source.replace("2 **", "3 **")})
+    project.write({"src/index.js": source})
     unplaced = {"schemaVersion": "1", "files": {"a.js": {"mutants": [{"status": "Killed"}]}}}
     for content, cause in [
         ("", ":1 does not parse (invalid JSON: expecting value)"),
@@ -106,6 +107,7 @@ def test_bad_reports_name_the_file_and_the_cause(project):
         ("[]", "is no report of Infection, Stryker, Mull or mutmut"),
         ({"schemaVersion": "1", "files": {"a.js": 1}}, "mutants is missing or is not a list"),
         (unplaced, "location.start.line is missing or is not a whole number"),
+        ({"stats": {"totalMutantsCount": 3, "escapedCount": 0, "notCoveredCount": 0}}, "without their lines"),
         ({"stats": {"totalMutantsCount": "many"}}, "escapedCount is missing"),
         (shared({"src/index.js": (source, {2: "Maimed"})}), "the unknown status Maimed"),
         (shared({"src/index.js": (source, {2: "Pending"})}), "were never tested"),
@@ -148,7 +150,7 @@ def test_infection_log_from_a_container_belongs_to_its_own_package(project):
     score = "the score is 38% over all 8 mutants, and 75% over the 4 covered"
 
     status, reason = outcome(project.write({"retry/build/summary.json": {"stats": log["stats"]}}), package="acme/retry")
-    assert (status, score in reason, "counts unnoticed mutants without their lines" in reason) == (
+    assert (status, score in reason, "counts mutants without their lines" in reason) == (
         "unverified",
         True,
         True,
@@ -197,6 +199,8 @@ def test_one_report_at_the_root_is_shared_out_among_the_packages(project):
     assert places(run) == ["retry/src/wait.py:3 src/wait.py:wait"]
     statuses = [run.result(ID, name)["status"] for name in ("acme-retry", "@acme/queue", "@acme/clock")]
     assert statuses == ["review", "unverified", "skipped"]
+    project.write({"tests/all.py": "new", REPORT: shared(files) | {"testFiles": {"tests/all.py": {"source": "old"}}}})
+    assert "tests/all.py differs" in outcome(project, package="acme-retry")[1]
 
 
 def test_report_is_read_after_the_gate_also_in_the_clean_checkout_of_a_release(project):
@@ -259,3 +263,51 @@ def test_gate_that_got_ranges_and_left_no_report_is_unverified(project):
     project.start("npm").publish({POLICY: gate("true", "{changed_ranges}")})
     status, reason = outcome(project.edit("src/index.js", "2 **", "3 **"), "--run")
     assert (status, reason.partition(";")[0]) == ("unverified", "gate mutation left no mutation report")
+
+
+def test_real_mutmut_folder_gives_lines_and_its_totals_alone_do_not(project):
+    fare = "src/meter/fare.py"
+    copier = gate('cp -R "$1" mutants', str(SAMPLES / "meter-mutmut"))
+    publish_other(lay(project, "meter"), (fare, "> 10", "> 9"), (fare, "// 10", "// 9"), files={POLICY: copier})
+    project.edit(fare, "BASE = 3", "# Two more\n# lines.\nBASE = 3")
+    for run in (check(project, "--run"), check(project)):
+        assert places(run) == [f"{fare}:16 {fare}:Tip.of", f"{fare}:8 {fare}:fare"]
+        finding = run.result(ID)["findings"][0]
+        assert finding["message"].endswith("the score is 50% over all 8 mutants, and 80% over the 5 covered")
+        assert finding["detail"] == ["line 8 survived: if miles >= 10:"]
+    stale = f"mutants/mutmut-stats.json was made from other source: {fare} differs{AGAIN}"
+    assert outcome(project.edit(fare, "* 2", "* 4")) == ("unverified", stale)
+    assert f"mutants/{fare}.meta does not parse" in outcome(project.write({f"mutants/{fare}.meta": "{}"}))[1]
+    status, reason = outcome(project.write({"mutants/mutmut-stats.json": None}))
+    assert (status, "50% over all 8 mutants" in reason, "without their lines" in reason) == ("unverified", True, True)
+
+
+def test_outside_git_a_gate_gets_every_function_and_the_score_shows(project):
+    lay(project, "basket").write({".git": None, REPORT: STRYKER})
+    status, reason = outcome(project)
+    assert (status, SCORE in reason) == ("pass", True)
+    project.write({POLICY: gate('echo "$1"; false', "{changed_ranges}", more='when = ["src/price.js"]')})
+    assert ranges(project) == ["src/price.js:1-3,src/price.js:5-13,src/price.js:15-17,src/price.js:19-22"]
+
+
+def test_option_cannot_lead_out_of_the_repository(project, tmp_path):
+    (tmp_path / "outside.json").write_bytes(STRYKER)
+    lay(project, "basket").publish({POLICY: gate("true")})
+    (project.path / REPORT).parent.mkdir(parents=True)
+    (project.path / REPORT).symlink_to(tmp_path / "outside.json")
+    for arguments in ((), ("--run",)):
+        status, reason = outcome(project, *arguments)
+        assert (status, reason.startswith(f"{REPORT} is no readable file")) == ("unverified", True)
+    project.publish({POLICY: f'[invariants.{ID}]\nreports = ["../outside.json"]\n'})
+    assert outcome(project)[1].startswith("the report ../outside.json lies outside the repository")
+
+
+def test_code_that_the_grammar_cuts_short_or_cannot_parse_still_has_a_range(project):
+    sources = {
+        "src/cut.cpp": "int f()\n{\n\tTRY\n\t{\n\t\ta();\n\t}\n\tCATCH(const E &e)\n\t{\n\t}\n\treturn 1;\n}\n",
+        "src/lost.cpp": "int f(int n)\n{\n\tif (decltype(n)(n) < n) {\n\t\tn--;\n\t}\n\treturn 1;\n}\nint g()\n{\n"
+        "\treturn 0;\n}\n",
+    }
+    project.start("npm").publish({POLICY: gate('echo "$1"; false', "{changed_ranges}")} | sources)
+    project.write({path: source.replace("return 1", "return 2") for path, source in sources.items()})
+    assert ranges(project) == ["src/cut.cpp:1-11,src/lost.cpp:1-11"]

@@ -12,6 +12,7 @@ def test_stryker_mutates_only_the_touched_functions(project):
     manual = (PROJECT / "docs/mutants.md").read_text(encoding="utf-8")
     (recipe,) = re.findall(r"(?s)```toml\n(\[\[gates.*?)```", manual)
     lay(project, "basket").write({".gitignore": "reports/\n.stryker-tmp/\nnode_modules\n"})
+    project.write({".npmrc": "offline=true\nupdate-notifier=false\n"})
     (project.path / "node_modules").symlink_to(os.environ["NODE_PATH"])
     edits = ("src/price.js", "amount > 10", "amount > 9"), ("src/refund.js", "/ 50", "/ 40")
     publish_other(project, *edits, files={"package-audit.toml": recipe})

@@ -12,13 +12,16 @@ from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.tool_settings import layers, settings_in
 
+MUTMUT_SIGN = "mutmut-stats.json"
+MUTMUT_RESULTS = "**/*.py.meta"
+
 _SETTINGS: dict[str, tuple[tuple[tuple[str, ...], str | None], ...]] = {
     "infection": ((("logs", "json"), None), (("logs", "html"), None), (("logs", "summaryJson"), None)),
     "stryker": (
         (("jsonReporter", "fileName"), "reports/mutation/mutation.json"),
         (("htmlReporter", "fileName"), "reports/mutation/mutation.html"),
     ),
-    "mutmut": (((), "mutants/mutmut-cicd-stats.json"),),
+    "mutmut": (((), f"mutants/{MUTMUT_SIGN}"), ((), "mutants/mutmut-cicd-stats.json")),
 }
 """For each tool, the settings that name a report and their defaults, the fullest report first."""
 _MULL_SIGNS = ("mull.yml", "CMakeLists.txt", "meson.build")

@@ -11,7 +11,7 @@ from audit.queries import Found, Query
 from audit.runs import Harvest
 from audit.views.derived import derived
 from audit.views.gates import Leg, due_legs
-from audit.views.mutants.places import Place, places_of
+from audit.views.mutants.places import MUTMUT_RESULTS, MUTMUT_SIGN, Place, places_of
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 
@@ -34,10 +34,11 @@ class Shelf:
 
     @derived
     def facts(self, reader: Callable[[bytes], T], path: str) -> T:
-        if self._harvested is None:
-            return self.repository.tree.facts(reader, path, limit=LOCK_LIMIT)
-        if (data := self._harvested.get(path)) is None:
-            raise Unverified(f"{path} is no readable file of at most {LOCK_LIMIT >> 20} MB; make the report anew")
+        tree = self.repository.tree
+        if self._harvested is None and tree.find("", [path]):
+            return tree.facts(reader, path, limit=LOCK_LIMIT)
+        if (data := (self._harvested or {}).get(path)) is None:
+            raise Unverified(f"{path} is no readable file in the repository, or is too large; make the report anew")
         try:
             return reader(data)
         except Malformed as error:
@@ -49,7 +50,8 @@ def legs_before(package: PackageView) -> list[Leg]:
     workspace = package.workspace
     if workspace.scope.run and "failed-gate" not in workspace.scope.skip:
         settings = workspace.policy.settings(package.identity)
-        with suppress(Skipped):
+        # Where the gates cannot be told, none runs, and `failed-gate` says why.
+        with suppress(Skipped, Unverified):
             return [] if settings.get("failed-gate", {}).get("level") == Level.OFF else due_legs(package)
     return []
 
@@ -78,4 +80,7 @@ def _shelf(repository: RepositoryView, harvest: Harvest | None) -> Shelf:
 
 def _harvest(legs: list[Leg], places: Sequence[Place]) -> Harvest:
     runs = tuple(leg.run for leg in legs)
-    return Harvest(runs[0].repository, runs[0].commit, tuple(glob for place in places for glob in place.globs), runs)
+    globs = [glob for place in places for glob in place.globs]
+    for folder in [paths.parent(glob) for glob in globs if paths.basename(glob) == MUTMUT_SIGN]:
+        globs += [paths.join(folder, inner) for inner in (MUTMUT_RESULTS, MUTMUT_RESULTS.removesuffix(".meta"))]
+    return Harvest(runs[0].repository, runs[0].commit, tuple(globs), runs)

@@ -1,7 +1,7 @@
 """The score of a package, and the mutants that go unnoticed in the functions that the change touched."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from audit import paths
@@ -25,6 +25,7 @@ def survivors(package: PackageView, shares: Sequence[Share]) -> Iterator[Finding
     for share in shares:
         fates += share.unlisted
     score, sources = _score(fates), ", ".join(share.path for share in shares)
+    score += f" ({fates[Fate.PENDING]} more were not tested)" if fates[Fate.PENDING] else ""
     doubt = not fates[Fate.UNCOVERED] and any(share.report.may_omit_uncovered for share in shares)
     score += " (Infection leaves out uncovered code unless it has --with-uncovered)" if doubt else ""
     touched = dict(_touched(package, files))
@@ -34,7 +35,7 @@ def survivors(package: PackageView, shares: Sequence[Share]) -> Iterator[Finding
         for function in functions
         if not any(_holds(function, mutant) for mutant in files.get(path, ()))
     ]
-    doubts = list(_doubts(shares, fates, bool(touched)))
+    doubts = list(_doubts(shares, files, touched))
     if unmutated and len(unmutated) == sum(map(len, touched.values())) and not doubts:
         raise Skipped(f"{_without_mutants(unmutated)} in {sources}, where {score}; mutate it too")
     yield from doubts
@@ -42,17 +43,20 @@ def survivors(package: PackageView, shares: Sequence[Share]) -> Iterator[Finding
     if unmutated and files:
         yield Skipped(_without_mutants(unmutated))
     for path, functions in touched.items():
-        for function, unnoticed in _by_function(functions, files.get(path, [])).items():
+        for function, unnoticed in _by_function(functions, files.get(path, []), _UNNOTICED).items():
             yield _finding(package, path, function, unnoticed, score)
 
 
-def _doubts(shares: Sequence[Share], fates: Counter[Fate], is_touched: bool) -> Iterator[Unverified]:
-    if fates[Fate.PENDING]:
-        sources = ", ".join(share.path for share in shares)
-        yield Unverified(f"{fates[Fate.PENDING]} of the mutants in {sources} were never tested; let the tool finish")
-    for share in shares if is_touched else ():
-        if any(share.unlisted[fate] for fate in _UNNOTICED):
-            yield Unverified(f"{share.path} counts unnoticed mutants without their lines; write the full report")
+def _doubts(
+    shares: Sequence[Share], files: dict[str, list[Mutant]], touched: dict[str, Sequence[Function]]
+) -> Iterator[Unverified]:
+    for path, functions in touched.items():
+        for function in _by_function(functions, files.get(path, []), {Fate.PENDING}):
+            sources = ", ".join(share.path for share in shares)
+            yield Unverified(f"mutants of {function.name} in {sources} were never tested; let the tool finish")
+    for share in shares if touched else ():
+        if any(count for fate, count in share.unlisted.items() if fate in _UNNOTICED or not share.mutants):
+            yield Unverified(f"{share.path} counts mutants without their lines; have the tool write its full report")
 
 
 def _without_mutants(names: list[str]) -> str:
@@ -82,10 +86,12 @@ def _holds(function: Function, mutant: Mutant) -> bool:
     return function.first <= mutant.line <= function.last
 
 
-def _by_function(functions: Sequence[Function], mutants: list[Mutant]) -> dict[Function, list[Mutant]]:
+def _by_function(
+    functions: Sequence[Function], mutants: list[Mutant], fates: Container[Fate]
+) -> dict[Function, list[Mutant]]:
     inner_first = sorted(functions, key=lambda function: function.last - function.first)
     groups: dict[Function, list[Mutant]] = {}
-    for mutant in sorted(mutant for mutant in mutants if mutant.fate in _UNNOTICED):
+    for mutant in sorted(mutant for mutant in mutants if mutant.fate in fates):
         if holder := next((function for function in inner_first if _holds(function, mutant)), None):
             groups.setdefault(holder, []).append(mutant)
     return groups

@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from audit import paths
 from audit.model import Unverified
 from audit.readers.mutants.facts import Fate, Mutant, MutatedFile, MutationReport
 from audit.readers.mutants.reports import read_mutation_report
 from audit.views.derived import derived
+from audit.views.mutants.mutmut import mutmut_report
 from audit.views.mutants.origins import departures, origin_of
-from audit.views.mutants.places import Place
+from audit.views.mutants.places import MUTMUT_SIGN, Place
 from audit.views.mutants.shelf import Shelf
 from audit.views.package import PackageView
 
 _AGAIN = "run the mutation tool again"
+
+_ByOwner = dict[str | None, list[tuple[str, MutatedFile]]]
 
 
 class Share(NamedTuple):
@@ -48,12 +52,12 @@ def _first_sound(package: PackageView, shelf: Shelf, place: Place, group: list[s
 
 
 def _share(package: PackageView, shelf: Shelf, place: Place, path: str) -> Share | None:
-    report = shelf.facts(read_mutation_report, path)
+    report = _report(shelf, path)
     if report is None:
         if place.kind == "guess":
             return None
         raise Unverified(f"{path} is no report of Infection, Stryker, Mull or mutmut; name the right file in `reports`")
-    at_home, owned = place.folder == package.folder, _by_owner(shelf, place.folder, path)
+    at_home, (owned, tests) = place.folder == package.folder, _by_owner(shelf, place.folder, path)
     if report.files and not owned:
         if at_home:
             raise Unverified(f"{path} was made from other source: none of its files is here; {_AGAIN}")
@@ -62,7 +66,9 @@ def _share(package: PackageView, shelf: Shelf, place: Place, path: str) -> Share
     mutants = {name: file.mutants for name, file in files if file.mutants and package.tree.is_file(name)}
     if not files and (report.files or not at_home):
         return None
-    if departure := next(departures(package.tree, files), None):
+    # Tests outside all mutated packages may serve any of them.
+    used = [test for owner, group in tests.items() if owner == package.folder or owner not in owned for test in group]
+    if departure := next(departures(package.tree, [*files, *used]), None):
         raise Unverified(f"{path} was made from other source: {departure}; {_AGAIN}")
     unlisted = Counter[Fate]()
     for fate, count in report.unlisted if len(owned) <= 1 else ():
@@ -71,16 +77,24 @@ def _share(package: PackageView, shelf: Shelf, place: Place, path: str) -> Share
 
 
 @derived
-def _by_owner(shelf: Shelf, folder: str, path: str) -> dict[str | None, list[tuple[str, MutatedFile]]]:
-    """The files and tests of a report, by the folder of their package."""
-    repository, report = shelf.repository, shelf.facts(read_mutation_report, path)
-    groups: dict[str | None, list[tuple[str, MutatedFile]]] = {}
+def _report(shelf: Shelf, path: str) -> MutationReport | None:
+    if paths.basename(path) == MUTMUT_SIGN:
+        return mutmut_report(shelf, paths.parent(path))
+    return shelf.facts(read_mutation_report, path)
+
+
+@derived
+def _by_owner(shelf: Shelf, folder: str, path: str) -> tuple[_ByOwner, _ByOwner]:
+    """The mutated files of a report and its tests, each by the folder of their package."""
+    repository, report = shelf.repository, _report(shelf, path)
+    files, tests = _ByOwner(), _ByOwner()
     if report and (origin := origin_of(repository.tree, folder, report)):
-        for file in (*report.files, *report.tests):
-            if found := origin.path(file):
-                owner = repository.owner(found)
-                groups.setdefault(owner.folder if owner else None, []).append((found, file))
-    return groups
+        for groups, listed in ((files, report.files), (tests, report.tests)):
+            for file in listed:
+                if found := origin.path(file):
+                    owner = repository.owner(found)
+                    groups.setdefault(owner.folder if owner else None, []).append((found, file))
+    return files, tests
 
 
 def merged(shares: Sequence[Share]) -> dict[str, list[Mutant]]:
