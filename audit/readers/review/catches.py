@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NOTHING = r"(?:[{};]|pass|\.\.\.)*|undefined|null|void0"
+_MAYBE_EXCEPT = rb"except\b(?=(?:#.*+|[^:#]){0,500}+:(?:\s|#.*+)*+(?:pass|\.\.\.))"
+_EMPTY_BLOCK = rb"\{(?:[\s;]|(?://|#).*+|/\*(?s:.*?)\*/)*+\}"
+_MAYBE_CATCH = rb"(?i)catch\b(?=(?s:.){0,400}?(?:%b|=>\s*+(?:undefined|null|void)))" % _EMPTY_BLOCK
 _FAILS = r"(?:[\w$]+(?:->|::|\.))*(?:fail|FAIL|ADD_FAILURE|unreachable)\(|assertFalse(?!\()|assert\(false"
 
 
 def read_empty_catches(data: bytes, language: Language) -> tuple[Site, ...]:
     code = code_of(data, language)
-    offsets = [hit.start() for hit in re.finditer(rb"\bexcept\b" if language == "python" else rb"(?i)\bcatch\b", code)]
+    offsets = [hit.start() for hit in re.finditer(_MAYBE_EXCEPT if language == "python" else _MAYBE_CATCH, code)]
     if not offsets:
         return ()
     root = tree_of(code, language)
@@ -24,7 +27,7 @@ def read_empty_catches(data: bytes, language: Language) -> tuple[Site, ...]:
 
 
 def _clause(word: "Node") -> Site | None:
-    clause = word.parent
+    clause = None if word.is_named else word.parent
     if not clause or not clause.parent or clause.type not in ("catch_clause", "except_clause") or not parts(clause):
         return None
     *caught, body = parts(clause)

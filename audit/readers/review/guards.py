@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.review.shapes import FUNCTIONS, code_of, own_name, parts, scope_of, spelled, tokens, tree_of
-from audit.readers.syntax import Language, line_of, walk
+from audit.readers.syntax import Language, line_of, node_at, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,6 +26,7 @@ _PREAMBLE = [
     "using_declaration",
     "alias_declaration",
 ]
+_MAYBE_GUARD = rb"(?is)\bif\b(?=.{0,300}?(?:null|none|undefined|!|\bnot\b))(?=.{0,1000}?return)"
 _NULL = r"(?i:null|nullptr)|None|undefined|(?:std::)?nullopt"
 _QUIET = r"(?![\w:.]*(?i:err|fail|invalid))(?!E[A-Z]+\Z)(?:[\w$:.]*|''|\"\"|\[\]|\{\}|\(\)|(?:array|set|dict|list)\(\))"
 _OF_COLLECTIONS = (
@@ -52,19 +53,23 @@ class Function(NamedTuple):
     """Everything that it tests for null or truth anywhere, once for each test that does not throw."""
 
 
-def read_guarded(data: bytes, language: Language) -> tuple[Function, ...]:
-    """The named functions that have a guard."""
-    found = ((node, tuple(_guards(node))) for node in _functions(data, language))
-    return tuple(Function(scope_of(node), guards, tuple(_checked(node))) for node, guards in found if guards)
+def read_guarded(data: bytes, language: Language, near: tuple[int, ...]) -> tuple[str, ...]:
+    """The names of the functions with a guard that starts on one of these lines."""
+    code, wanted = code_of(data, language), set(near)
+    offsets, line, done = [], 1, 0
+    for hit in re.finditer(_MAYBE_GUARD, code):
+        line, done = line + code.count(b"\n", done, hit.start()), hit.start()
+        offsets += [done] * (line in wanted)
+    statements = (node_at(tree_of(code, language), offset).parent for offset in offsets)
+    around = dict.fromkeys(statement.parent.parent for statement in statements if statement and statement.parent)
+    functions = (node for node in around if node and node.type in FUNCTIONS and own_name(node))
+    return tuple(sorted({scope_of(node) for node in functions if any(one.line in wanted for one in _guards(node))}))
 
 
 def read_namesakes(data: bytes, language: Language, names: tuple[str, ...]) -> tuple[Function, ...]:
-    found = ((node, scope_of(node)) for node in _functions(data, language))
+    functions = filter(own_name, walk(tree_of(code_of(data, language), language), FUNCTIONS))
+    found = ((node, scope_of(node)) for node in functions)
     return tuple(Function(name, tuple(_guards(node)), tuple(_checked(node))) for node, name in found if name in names)
-
-
-def _functions(data: bytes, language: Language) -> Iterator["Node"]:
-    return filter(own_name, walk(tree_of(code_of(data, language), language), FUNCTIONS))
 
 
 def _guards(function: "Node") -> Iterator[Guard]:

@@ -1,6 +1,7 @@
 """What the grammars of all languages have in common: functions, their names, and code without its comments."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.syntax import Language, parse, source_of, text_of
@@ -69,6 +70,8 @@ def code_of(data: bytes, language: Language) -> bytes:
     return b"".join(scripts)
 
 
+# Several readers look at the two sides of one file in turn.
+@lru_cache(maxsize=8)
 def tree_of(code: bytes, language: Language) -> "Node":
     return parse(code, "typescript" if language == "markup" else language)
 

@@ -7,6 +7,8 @@ from audit.readers.review.guards import Guard, read_guarded, read_namesakes
 from audit.views.edits import Edit, code_edits
 from audit.views.package import PackageView
 
+_MOST_LINES = 5
+
 
 def new_guards(package: PackageView) -> Iterator[tuple[str, str, Guard] | Unverified]:
     """Each with its file and its function."""
@@ -20,15 +22,12 @@ def new_guards(package: PackageView) -> Iterator[tuple[str, str, Guard] | Unveri
 def _guards(edit: Edit) -> Iterator[tuple[str, Guard]]:
     if not (edit.old_path and edit.new_path and edit.language and edit.hunks):
         return
-    if b"return" not in edit.new_source.lower():
-        return
-    now = edit.new.facts(read_guarded, edit.new_path, edit.language)
-    starts = {hunk.new.start for hunk in edit.hunks} | edit.added
     # A condition may span lines, and a branch may have turned quiet below an `if` that stayed.
-    touched = {
-        one.name for one in now for guard in one.guards if not starts.isdisjoint(range(guard.line, guard.line + 6))
-    }
-    before = edit.old.facts(read_namesakes, edit.old_path, edit.language, tuple(sorted(touched))) if touched else ()
+    near = {line for hunk in edit.hunks for line in range(hunk.new.start - _MOST_LINES, hunk.new.stop)}
+    if not (touched := edit.new.facts(read_guarded, edit.new_path, edit.language, tuple(sorted(near)))):
+        return
+    before = edit.old.facts(read_namesakes, edit.old_path, edit.language, touched)
+    now = edit.new.facts(read_namesakes, edit.new_path, edit.language, touched)
     for name in sorted({function.name for function in before}):
         # Overloads share a name, so they are weighed together.
         old, new = ([function for function in side if function.name == name] for side in (before, now))

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from audit import paths
 from audit.model import Unverified
-from audit.readers.review.values import Value, read_values
+from audit.readers.review.values import Value
 from audit.views.changelog_news import is_source
 from audit.views.derived import derived
 from audit.views.edits import Edit, code_edits
 from audit.views.package import PackageView
+from audit.views.review.values import changed_values
 from audit.views.touch import changed_files
 from audit.views.workspace import WorkspaceView
 from audit.workspace.tags import short_name
@@ -84,49 +85,11 @@ def unnamed_values(package: PackageView) -> Iterator[tuple[str, Value, Value] | 
     """Each with its file, as it was and as it is."""
     for edit in _sources(package):
         try:
-            for old, new in _changed_values(edit):
+            for old, new in changed_values(package, edit):
                 if not _is_mentioned(_description(package.workspace), old, new):
                     yield edit.path, old, new
         except Unverified as cause:
             yield cause
-
-
-def _changed_values(edit: Edit) -> Iterator[tuple[Value, Value]]:
-    if not (edit.old_path and edit.new_path and edit.language and edit.hunks):
-        return
-    before = edit.old.facts(read_values, edit.old_path, edit.language)
-    after = edit.new.facts(read_values, edit.new_path, edit.language)
-    old, new = _by_name(before), _by_name(after)
-    for key in new:
-        # Overloads and the branches of an `#if` give one name several values.
-        lost = [value for value in old.get(key, ()) if value.essence not in {one.essence for one in new[key]}]
-        gained = [value for value in new[key] if value.essence not in {one.essence for one in old.get(key, ())}]
-        for was, now in zip(lost, gained, strict=False):
-            if _differs(_resolved(was, before), _resolved(now, after)):
-                yield was, now
-
-
-def _by_name(values: tuple[Value, ...]) -> dict[tuple[str, str], list[Value]]:
-    groups: dict[tuple[str, str], list[Value]] = {}
-    for value in values:
-        groups.setdefault((value.scope, value.name), []).append(value)
-    return groups
-
-
-def _resolved(value: Value, values: tuple[Value, ...]) -> tuple[str, ...]:
-    """With the file's own constants filled in, so that giving a value a name does not change it."""
-    known = {other.name: other.essence for other in values if other.kind == "constant" and other is not value}
-    words = [word for word in value.essence if word not in ("self", "static", "::")]
-    return tuple(part for word in words for part in known.get(word, (word,)))
-
-
-def _differs(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
-    """A name from another file may well stand for the literal that it replaced."""
-    return old != new and _is_literal(old) == _is_literal(new)
-
-
-def _is_literal(essence: tuple[str, ...]) -> bool:
-    return not any(re.match(r"(?!(?:null|true|false|undefined)\Z)[^\W\d]", word) for word in essence)
 
 
 def _is_mentioned(said: Description, old: Value, new: Value) -> bool:
