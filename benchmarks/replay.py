@@ -44,7 +44,7 @@ class Replay:
         workspace.invariants = old.invariants
         references = References(self.repository, None)
         parent = self.repository.resolve(f"{commit}^")
-        vars(references).update(head=commit, base=parent, fork=parent)
+        vars(references).update(at=commit, base=parent, fork=parent)
         workspace.repositories = [RepositoryView(workspace, "", references, tree or self.repository.snapshot(commit))]
         workspace.audited = everything(workspace)
         return workspace.top

@@ -13,8 +13,9 @@ def mixed_change(package: PackageView) -> Iterator[Finding]:
     Fix: move the settings to a change of their own.
     Subject: the settings file.
     Skipped: outside git.
-    Blind to: a change that also has code or dependencies; tools that it does not know. A changelog alone does not make
-    a change one of documents, and the settings of the documentation site belong with them.
+    Blind to: a change that also has code or dependencies; tools that it does not know; settings that the description,
+    or else a commit message, announces under a title that is not about documents. A changelog alone does not make a
+    change one of documents, and the settings of the documentation site belong with them.
     """
     if not changed_files(package):
         return

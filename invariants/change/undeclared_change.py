@@ -10,13 +10,13 @@ def undeclared_change(package: PackageView) -> Iterator[Finding | Unverified]:
     """A package, a default or a constant changed, and the description does not mention it.
 
     Why: a reviewer looks for what the description announces, and reads past the rest. A value is mentioned by the words
-    of its name or by its new content, and a package by its name, its folder or a changed class. The only package of a
-    change needs no mention, unless another is named.
+    of its name or by its new content, and a package by its name, its folder, or a name on a changed line.
+    A change's only package needs no mention, unless the description names another or claims docs, tests or CI.
     Fix: say in the description what changed and why, or take it out of the change.
     Subject: the package's name, or the value's as `Class.method.name`.
     Skipped: without `--description`; outside git.
-    Blind to: tests, documents and settings files; values that are new, gone or computed; a literal that gave way to a
-    name from another file; whether what the description says is true.
+    Blind to: tests, documents, comments and settings files; values that are new, gone or computed; a literal that gave
+    way to a name from another file; whether what the description says is true.
     """
     if package.workspace.description is None:
         raise Skipped("there is no description to compare with; add --description")
@@ -24,8 +24,6 @@ def undeclared_change(package: PackageView) -> Iterator[Finding | Unverified]:
         return
     from audit.views.review.undeclared import unnamed_source, unnamed_values
 
-    if edit := unnamed_source(package):
-        yield Finding(package.name, f"the source of {package.name} changed, and the description omits it", edit.path)
     for found in unnamed_values(package):
         if isinstance(found, Unverified):
             yield found
@@ -34,3 +32,5 @@ def undeclared_change(package: PackageView) -> Iterator[Finding | Unverified]:
         name = f"{new.scope}.{new.name}".lstrip(".")
         values = f" from {old.shown} to {new.shown}" if len(old.shown) + len(new.shown) <= 100 else ""
         yield Finding(name, f"the {new.kind} {name} changed{values}, and the description omits it", path, new.line)
+    if edit := unnamed_source(package):
+        yield Finding(package.name, f"the source of {package.name} changed, and the description omits it", edit.path)

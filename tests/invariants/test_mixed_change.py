@@ -18,3 +18,11 @@ def test_settings_are_found_only_among_documents(project):
         run = project.write(files).check("--offline", "--all", "--only", "mixed-change")
         assert run.findings() == [f"mixed-change {path} {path}" for path in expected]
         project.git("stash", "--include-untracked")
+
+
+def test_a_change_that_announces_its_settings_is_not_one_of_documents(project):
+    project.start("python", "lib").publish()
+    project.commit(GUIDE | CI, "Run CI on each push")
+    assert project.check("--offline").findings("mixed-change") == []
+    project.git("commit", "--amend", "--message", "docs: explain CI")
+    assert project.check("--offline").findings("mixed-change") == [f"mixed-change {path} {path}" for path in CI]

@@ -47,12 +47,37 @@ def test_the_same_value_in_other_words_is_no_change(project, audit):
     assert audit("Tidy up") == []
 
 
+def test_a_renaming_changes_no_value_and_another_member_does(project, audit):
+    uses = "export const wrap = { a }; const SIZE = %s * 2; function f(m = Mode.%s, n = Mode.%s, o = { %s: 0 }) {}\n"
+    modes = "export enum Mode { %s, Low, High }\n"
+    project.start("npm").publish({"src/a.ts": uses % ("w", "Old", "Low", "x"), "src/b.ts": modes % "Old"})
+    now = (uses % ("width", "New", "High", "y")).replace("{ a }", "{ a, b }")
+    project.write({"src/a.ts": now, "src/b.ts": modes % "New"})
+    assert audit("Tidy up") == ["src/a.ts:1 f.n"]
+
+
+def test_comments_and_layout_do_not_change_a_package(project, audit):
+    project.start("npm", "retry").start("python", "queue", "queue")
+    project.publish({"queue/src/a.py": "def f():\n    'Old.'\n    go('a', 1)\n"})
+    project.write({"queue/src/a.py": 'def f():\n    "New."\n    go(  # why\n        "a", 1,\n    )\n'})
+    assert audit("Retry sooner") == []
+
+
 def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
     project.start("npm", "retry").start("npm", "queue", "job-queue").publish()
-    project.write({"queue/src/DeadLetters.js": "go();\n", "retry/src/a.test.js": "go();\n", "retry/README.md": "Hi\n"})
+    project.write(
+        {"queue/src/DeadLetters.js": "dropOldest();\n", "retry/src/a.test.js": "go();\n", "retry/README.md": "Hi\n"}
+    )
     queue = ["queue/src/DeadLetters.js @acme/job-queue"]
     assert (audit("Fix a crash"), audit("fix(retry): a crash")) == ([], queue)
+    assert audit("Fix a typo in the README") == audit("docs: explain more") == queue
     project.write({"retry/src/index.js": "go();\n"})
     assert audit("Retry sooner") == queue
-    for description in ("[Retry][JobQueue] Fix", "Retry dead letters", "Reformat all packages"):
+    for description in (
+        "[Retry][JobQueue] Fix",
+        "Retry dead letters",
+        "Reformat all packages",
+        "Retry a job",
+        "Retry dropOldest",
+    ):
         assert audit(description) == []

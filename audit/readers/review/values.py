@@ -1,5 +1,6 @@
 """The constants and defaults that a file declares."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -60,6 +61,15 @@ def read_values(data: bytes, language: Language) -> tuple[Value, ...]:
     return tuple(value for node in nodes if not node.has_error for value in _values(node))
 
 
+def read_gist(data: bytes, language: Language) -> str:
+    """A digest that comments, docstrings, layout and quotes do not change."""
+    root = tree_of(code_of(data, language), language)
+    statements = (parts(node) for node in walk(root, ("expression_statement",))) if language == "python" else ()
+    prose = {text_of(inner[0]) for inner in statements if len(inner) == 1 and inner[0].type == "string"}
+    words = [word for word in tokens(root) if word not in prose]
+    return hashlib.sha256("\0".join(_essence(words)).encode()).hexdigest()
+
+
 def _values(node: "Node") -> Iterator[Value]:
     name, value = _slot(node)
     if not name or not value or next(walk(value, FUNCTIONS | TYPES), None):
@@ -99,6 +109,12 @@ def _kind(node: "Node", name: str, value: "Node") -> str | None:
     # What is computed under an ordinary name is an object or a type, and no setting.
     if next(walk(value, _CALLS), None) and not (around and re.search(r"[(,]default=", spelled(value))):
         return None
+    if not around and not any(
+        re.match(r"(?i)[\d'\"`]|[a-z]+['\"]|(?:true|false|null|none)\Z", one) for one in tokens(value)
+    ):
+        return None
+    if spelled(node.child_by_field_name("type")).endswith("TypeAlias"):
+        return None
     if name.startswith("__") and name.endswith("__"):
         return None
     if node.type == "assignment" and not around and value.type in ("subscript", "binary_operator", "identifier"):
@@ -117,10 +133,10 @@ def _scope(node: "Node") -> str:
 
 def _essence(words: list[str]) -> tuple[str, ...]:
     found: list[str] = []
+    in_type = False
     for word in words:
-        if word in ("as", "satisfies"):
-            break
-        if word in ("(", ")", "[", "]", "{", "}", ",", "array", "\\"):
+        in_type = word in ("as", "satisfies") or (in_type and word != ",")
+        if in_type or word in ("(", ")", "[", "]", "{", "}", ",", ";", ":", "array", "\\"):
             continue
         if quoted := re.fullmatch(r"""(?s)[A-Za-z]{0,2}('{3}|"{3}|['"`])(.*)\1""", word):
             found.append('"' + re.sub(r"""\\(['"])""", r"\1", quoted[2]))

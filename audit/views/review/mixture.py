@@ -6,10 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from audit import paths
+from audit.git import history
 from audit.git.snapshot import Snapshot
 from audit.model import Malformed
 from audit.policy.trust import is_document
 from audit.readers.documents import Syntax, read_document
+from audit.readers.review.description import Description
+from audit.readers.syntax import language_of
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import PackageView
@@ -42,9 +45,20 @@ _MANIFESTS: dict[str, tuple[Syntax, tuple[str, ...]]] = {
 
 def stowaways(package: PackageView) -> Iterator[tuple[str, str]]:
     """Its changed settings files, each with its kind."""
-    if files := changed_files(package):
-        settings = _settings(package.change)
-        yield from ((path, settings[path]) for path in files if path in settings)
+    settings = _settings(package.change)
+    if (own := [path for path in changed_files(package) if path in settings]) and not _is_announced(package, settings):
+        yield from ((path, settings[path]) for path in own)
+
+
+def _is_announced(package: PackageView, settings: dict[str, str]) -> bool:
+    """Whether the description, or else the commits, present the settings as what the change is about."""
+    texts = [package.workspace.description or ""]
+    references, base = package.repository.references, package.base_repository.tree.commit
+    if not texts[0] and references.head and references.head != base:
+        texts = [message for _, message in history.messages(references.repository, base, references.head)]
+    names = [paths.basename(path).lstrip(".").partition(".")[0] for path in settings]
+    names += ["CI", "workflow", "pipeline", "github actions"] * ("CI" in settings.values())
+    return any(not said.claims_documents and any(map(said.covers, names)) for said in map(Description, texts))
 
 
 @derived
@@ -68,11 +82,11 @@ def _kind(change: ChangeView, path: str) -> str | None:
     if re.fullmatch(_NEUTRAL, path, re.IGNORECASE):
         return "neutral"
     if is_document(path):
-        # Markdown among the workflows is a prompt, or describes them.
-        return "neutral" if re.fullmatch(_CI, path, re.IGNORECASE) else "document"
+        # Markdown among the workflows is a prompt or a template, or describes them.
+        return "neutral" if re.fullmatch(rf"{_CI}|(?:.*/)?\.github/.*template.*", path, re.IGNORECASE) else "document"
     if re.fullmatch(_CI, path, re.IGNORECASE):
         return "CI"
-    if "documentation" in kinds[:1]:
+    if "documentation" in kinds[:1] and not language_of(path):
         return "neutral"
     return "tool" if re.fullmatch(_TOOLS, name, re.IGNORECASE) or _only_tools(change, path) else None
 

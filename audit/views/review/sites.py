@@ -15,12 +15,22 @@ from audit.views.package import PackageView
 
 Placed = tuple[Edit, Site]
 Reading = Callable[[Snapshot, str, Language], tuple[Site, ...]]
+Likeness = Callable[[Edit, Site, bool], Hashable]
 
+_CATCH_ALL = ("", "Exception", "BaseException", "Throwable", "std::exception")
 _BUILT_IN: dict[Language, tuple[str, ...]] = {"cpp": ("const_cast", "memory_order_relaxed", "memory_order::relaxed")}
 
 
 def new_empty_catches(package: PackageView) -> Iterator[Placed | Unverified]:
-    return _new_sites(package, lambda tree, path, language: tree.facts(read_empty_catches, path, language))
+    def read(tree: Snapshot, path: str, language: Language) -> tuple[Site, ...]:
+        return tree.facts(read_empty_catches, path, language)
+
+    def retyped(edit: Edit, site: Site, old: bool) -> Hashable:
+        """A catch that names another error is still the old one, unless it now takes all."""
+        widened = not old and site.what.lstrip("\\") in _CATCH_ALL
+        return object() if widened else (edit.path, site.function, _position(edit, site.line, old))
+
+    return _new_sites(package, read, retyped)
 
 
 def new_constructs(package: PackageView, own: tuple[str, ...]) -> Iterator[Placed | Unverified]:
@@ -31,7 +41,7 @@ def new_constructs(package: PackageView, own: tuple[str, ...]) -> Iterator[Place
     return _new_sites(package, read)
 
 
-def _new_sites(package: PackageView, read: Reading) -> Iterator[Placed | Unverified]:
+def _new_sites(package: PackageView, read: Reading, *more: Likeness) -> Iterator[Placed | Unverified]:
     new: list[Placed] = []
     for edit in code_edits(package):
         try:
@@ -47,7 +57,7 @@ def _new_sites(package: PackageView, read: Reading) -> Iterator[Placed | Unverif
         except Unverified as cause:
             yield cause
             new = [placed for placed in new if placed[0] is not edit]
-    for likeness in _LIKENESSES:
+    for likeness in (*_LIKENESSES, *more):
         if new and old:
             before, after = [likeness(*one, True) for one in old], [likeness(*one, False) for one in new]
             old, new = _unmatched(old, before, after), _unmatched(new, after, before)
@@ -70,7 +80,7 @@ def _position(edit: Edit, line: int, old: bool) -> tuple[int, int | None]:
     return at, line - end if line >= end else None
 
 
-_LIKENESSES: tuple[Callable[[Edit, Site, bool], Hashable], ...] = (
+_LIKENESSES: tuple[Likeness, ...] = (
     lambda edit, site, old: (edit.path, site.what, _position(edit, site.line, old)),
     lambda edit, site, old: (site.what, site.context),
     lambda edit, site, old: (edit.path, site.what, site.function) if site.function else object(),

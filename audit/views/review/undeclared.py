@@ -1,49 +1,26 @@
 """What a change does that its description is silent about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from audit import paths
 from audit.model import Unverified
-from audit.readers.review.values import Value
+from audit.readers.review.description import Description, words_of
+from audit.readers.review.values import Value, read_gist
 from audit.views.changelog_news import is_source
 from audit.views.derived import derived
 from audit.views.edits import Edit, code_edits
 from audit.views.package import PackageView
+from audit.views.repository import RepositoryView
 from audit.views.review.values import changed_values
 from audit.views.touch import changed_files
 from audit.views.workspace import WorkspaceView
 from audit.workspace.tags import short_name
 
-_FILLERS = frozenset(["default", "k", "m", "g", "is", "use", "the", "of", "to", "for", "in", "s", "ms"])
+_NO_CODE = r"(?i)\W*(?:tests?|ci)(?:\([^)]*\))?[:\]]"
+_CHORES = ("script/", "scripts/", "bench/", "benchmark/", "benchmarks/")
 _EVERYWHERE = r" (?:all|every|each|across)(?: the)? (?:package|component|workspace|monorepo) "
-
-
-class Description:
-    """Compares words, so that `MAX_RETRIES`, `maxRetries` and "max retry" are one."""
-
-    def __init__(self, text: str) -> None:
-        # What a template says in comments or offers unticked, the author did not say.
-        self.text = re.sub(r"(?m)<!--(?s:.*?)(?:-->|\Z)|^[ \t]*+[-*+] \[ \].*|^[\w-]+-[bB]y: .*", " ", text)
-        self.phrase = f" {' '.join(_words(self.text))} "
-        self.words = {*self.phrase.split(), *(_stem(word) for word in re.findall(r"[^\W_]+", self.text.lower()))}
-
-    def names(self, name: str) -> bool:
-        words = _words(name)
-        return bool(words) and (f" {' '.join(words)} " in self.phrase or "".join(words) in self.words)
-
-    def covers(self, name: str) -> bool:
-        """Whether it has the telling words of a name, in any order."""
-        words = {*_words(name)} - _FILLERS
-        return self.names(name) or (bool(words) and words <= self.words)
-
-
-def _words(text: str) -> list[str]:
-    return [_stem(word.lower()) for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+", text)]
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=..[^s])s\Z", "", re.sub(r"ies\Z", "y", word))
 
 
 @derived
@@ -53,32 +30,54 @@ def _description(workspace: WorkspaceView) -> Description:
 
 @derived
 def _sources(package: PackageView) -> list[Edit]:
-    return [edit for edit in code_edits(package) if is_source(paths.relative(edit.path, package.folder))]
+    found = ((edit, paths.relative(edit.path, package.folder)) for edit in code_edits(package))
+    return [edit for edit, inner in found if is_source(inner) and not inner.startswith(_CHORES)]
 
 
 def unnamed_source(package: PackageView) -> Edit | None:
-    """A source file of a package that changed along with others, or in place of the one that is named."""
-    if package.is_root or not changed_files(package) or package.repository.owner(package.folder) is not package:
+    """A source file of a package that changed along with others, or in place of what the description names."""
+    said, repository = _description(package.workspace), package.repository
+    if package.is_root or repository.owner(package.folder) is not package or len(repository.packages) == 1:
         return None
-    said = _description(package.workspace)
-    edited = [edit for edit in _sources(package) if edit.hunks]
-    if not edited or _is_named(package) or re.search(_EVERYWHERE, said.phrase):
+    if not _sources(package) or _is_named(package) or re.search(_EVERYWHERE, said.phrase):
         return None
-    stems = (paths.basename(edit.path).partition(".")[0] for edit in edited)
-    if any(len(_words(stem)) > 1 and said.names(stem) for stem in stems):
+    others = [other for other in repository.packages if other.folder != package.folder]
+    beside = any(changed_files(other) and _sources(other) for other in others)
+    if not (beside or said.claims_documents or re.match(_NO_CODE, said.text.lstrip()) or any(map(_is_named, others))):
         return None
-    others = [other for other in package.repository.packages if other.folder != package.folder]
-    return (
-        edited[0]
-        if any(changed_files(one) and _sources(one) for one in others) or any(map(_is_named, others))
-        else None
-    )
+    if any(_is_spoken_of(said, edit) for edit in _sources(package)):
+        return None
+    return next(filter(_alters_code, _sources(package)), None)
 
 
 @derived
 def _is_named(package: PackageView) -> bool:
-    names = (package.name, short_name(package.name), paths.basename(package.folder))
+    names = [package.name, short_name(package.name), paths.basename(package.folder)]
+    # `vitest` stands for `vitest-runner` where no other package starts so.
+    names += [word for word in words_of(names[1])[:1] if _first_words(package.repository)[word] == 1 and word != "test"]
     return any(map(_description(package.workspace).names, names))
+
+
+@derived
+def _first_words(repository: RepositoryView) -> Counter[str]:
+    return Counter(word for package in repository.packages for word in words_of(short_name(package.name))[:1])
+
+
+def _is_spoken_of(said: Description, edit: Edit) -> bool:
+    """Whether the description names the file, or an identifier on a changed line."""
+    stem = paths.basename(edit.path).partition(".")[0]
+    if len(words_of(stem)) > 1 and said.names(stem):
+        return True
+    sides = ((edit.old_source.splitlines(), edit.removed), (edit.new_source.splitlines(), edit.added))
+    changed = b" ".join(lines[number - 1] for lines, numbers in sides for number in numbers)
+    return not said.identifiers.isdisjoint(re.findall(r"\w+", changed.decode()))
+
+
+def _alters_code(edit: Edit) -> bool:
+    if not (edit.old_path and edit.new_path and edit.language and edit.hunks):
+        return bool(edit.hunks)
+    sides = ((edit.old, edit.old_path), (edit.new, edit.new_path))
+    return len({tree.facts(read_gist, path, edit.language) for tree, path in sides}) > 1
 
 
 def unnamed_values(package: PackageView) -> Iterator[tuple[str, Value, Value] | Unverified]:

@@ -28,7 +28,7 @@ def changed_values(package: PackageView, edit: Edit) -> Iterator[tuple[Value, Va
         lost = [value for value in old.get(key, ()) if value.essence not in {one.essence for one in new[key]}]
         gained = [value for value in new[key] if value.essence not in {one.essence for one in old.get(key, ())}]
         for was, now in zip(lost, gained, strict=False):
-            if _differs(package, _resolved(was, before), _resolved(now, after)):
+            if _differs(package, _resolved(was, before), _resolved(now, after), now.shown.endswith(tuple("])}"))):
                 yield was, now
 
 
@@ -50,14 +50,14 @@ def _resolved(value: Value, values: tuple[Value, ...]) -> Essence:
     return words
 
 
-def _differs(package: PackageView, old: Essence, new: Essence) -> bool:
+def _differs(package: PackageView, old: Essence, new: Essence, listing: bool) -> bool:
     """A name from another file may well stand for what it replaced, so that counts only between two of one family."""
     gone, come = ({word for word in one if _is_name(word)} - {*other} for one, other in ((old, new), (new, old)))
     if not gone and not come:
         return old != new
     if _is_part(old, new) or _is_part(new, old):
-        # A qualifier before a name is no new item of a list.
-        return sum(not _is_name(word) for word in old + new) > 0 or old[-1:] != new[-1:]
+        # A qualifier around a name is no new item of a list.
+        return listing or not all(map(_is_name, old + new))
     if len(old) != len(new) or len(gone) != 1 or len(come) != 1 or (old[-1], new[-1]) != (*gone, *come):
         return False
     kin = len(old) > 1 or ("_" in old[-1][1:] and old[-1].split("_")[0] == new[-1].split("_")[0] != "")
