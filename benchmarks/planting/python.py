@@ -4,6 +4,7 @@ A member counts on any receiver that is not rooted in a foreign import, whether 
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -13,14 +14,16 @@ from benchmarks.planting import Site
 
 EXTENSIONS = (".py",)
 
-_NOT_CODE = (
-    r"""(?s)#[^\n]*|'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\""""
+_NOT_CODE = "(?s)#[^\\n]*|" + "|".join(
+    rf"{q * 3}(?:[^\\{q}]++|\\.|{q}(?!{q * 2}))*+{q * 3}|{q}(?:[^\\{q}\n]++|\\.)*+{q}" for q in "'\""
 )
-_IMPORT = r"(?m)^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|[^\n]*)"
+_IMPORT = r"\n[ \t]*+(?:from ([\w.]+) )?import (\([^)]*\)|[^\n]*)"
+_CALL = re.compile(r"(?<![\w.])(?<!def )(?<!class )(\w+)(?=\()")
+_MEMBER = re.compile(r"(?<=[\w)\]])\.(\w+)\b(?!(?::[^=\n]+)? = )(\()?")
 _DECLARATIONS = {
-    "top": r"(?m)^(?:(?:async )?def |class |(?=\w+(?::[^=\n]+)? = ))(\w+)",
-    "method": r"(?m)^ +(?:async )?def (\w+)\(\s*(?:self|cls)\b",
-    "attribute": r"(?m)(?:^    (?=\w+: [^\n]*[^,\n]$)|\bself\.(?=\w+(?::[^=\n]+)? = )|@property\n +def )(\w+)",
+    "top": (r"\n(?:(?:async )?def |class |(?=\w++(?::[^=\n]+)? = ))(\w+)",),
+    "method": (r"def (\w++)\(\s*+(?:self|cls)\b",),
+    "attribute": (r"\n    (\w++): [^\n]*+(?<!,)", r"self\.(\w++)(?::[^=\n]+)? = ", r"@property\n +def (\w+)"),
 }
 # Python's own types have these, so a member of the same name in the repository says nothing about whose is used.
 _FOREIGN = {name for kind in (str, bytes, list, dict, set, Exception) for name in dir(kind)}
@@ -29,36 +32,33 @@ _declared: dict[str, dict[str, set[str]]] = {}
 
 def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
     code, (modules, members) = _code(tree, path), _own_names(tree)
-    own, foreign, found = set(_declarations(tree, path)["top"]), set[str](), list[tuple[int, str, str]]()
+    here = set(re.findall(_DECLARATIONS["top"][0], code))
+    imported, foreign, found = set[str](), set[str](), list[tuple[int, str, str]]()
     for statement in re.finditer(_IMPORT, code):
         origin = statement[1]
         if origin and _is_own(origin, modules) and (last := re.search(r"\w+$", origin)):
             found.append((statement.start(1) + last.start(), last[0], "module"))
         for entry in re.finditer(r"([\w.]+)(?: as (\w+))?", statement[2]):
             is_own = _is_own(origin or entry[1], modules)
-            (own if is_own else foreign).add(entry[2] or entry[1].partition(".")[0])
+            (imported if is_own else foreign).add(entry[2] or entry[1].partition(".")[0])
             if is_own and origin:
                 found.append((statement.start(2) + entry.start(), entry[1], "import"))
-    body = re.sub(_IMPORT, _blank, code)
-    for use in re.finditer(r"(?<![\w.])(?<!def )(?<!class )(\w+)(?=\()", body):
-        found += [(use.start(), use[1], "call")] if use[1] in own else []
-    for use in re.finditer(r"(?<=[\w)\]])\.(\w+)\b(?!(?::[^=\n]+)? = )(\()?", body):
-        receiver = _receiver(body, use.start())
-        root, name = re.split(r"\W", receiver)[0], use[1]
-        if root in foreign or name.startswith("__"):
-            continue
-        if (
-            receiver in own
-            and receiver.islower()
-            and name in members["top"]
-            and receiver not in _declarations(tree, path)["top"]
-        ):
-            found.append((use.start(1), name, "module attribute"))
-        elif name not in _FOREIGN and name in members[kind := "method" if use[2] else "attribute"]:
-            found.append((use.start(1), name, f"{kind} of self" if receiver in ("self", "cls", "super()") else kind))
+    body, starts = re.sub(_IMPORT, _blank, code), [newline.end() for newline in re.finditer("\n", code)]
+    for line in lines:
+        span = starts[line - 1], starts[line]
+        calls = _CALL.finditer(body, *span)
+        found += [(use.start(), use[1], "call") for use in calls if use[1] in here or use[1] in imported]
+        for use in _MEMBER.finditer(body, *span):
+            receiver, name = _receiver(body, use.start()), use[1]
+            if re.split(r"\W", receiver)[0] in foreign or name.startswith("__"):
+                continue
+            if receiver in imported and receiver.islower() and name in members["top"]:
+                found.append((use.start(1), name, "module attribute"))
+            elif name not in _FOREIGN and name in members[kind := "method" if use[2] else "attribute"]:
+                found.append((use.start(1), name, kind + " of self" * (receiver in ("self", "cls", "super()"))))
     for offset, name, kind in found:
-        if (line := code.count("\n", 0, offset) + 1) in lines:
-            yield Site(line, offset - code.rfind("\n", 0, offset) - 1, name, kind)
+        if (line := bisect_right(starts, offset)) in lines:
+            yield Site(line, offset - starts[line - 1], name, kind)
 
 
 def _receiver(code: str, end: int) -> str:
@@ -84,16 +84,24 @@ def _own_names(tree: Snapshot) -> tuple[set[str], dict[str, set[str]]]:
 
 
 def _blank(found: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", found[0])
+    return "\n".join(" " * len(line) for line in found[0].split("\n"))
+
+
+def _text(tree: Snapshot, path: str) -> str:
+    """With a newline before every line, and after it."""
+    return f"\n{source_of(tree.read(path)).decode(errors='replace')}\n"
 
 
 def _code(tree: Snapshot, path: str) -> str:
     """With blanks for strings and comments."""
-    return re.sub(_NOT_CODE, _blank, source_of(tree.read(path)).decode(errors="replace"))
+    return re.sub(_NOT_CODE, _blank, _text(tree, path))
 
 
 def _declarations(tree: Snapshot, path: str) -> dict[str, set[str]]:
     if (blob := tree.files[path]) not in _declared:
-        code = _code(tree, path)
-        _declared[blob] = {kind: set(re.findall(pattern, code)) for kind, pattern in _DECLARATIONS.items()}
+        text = _text(tree, path)
+        _declared[blob] = {
+            kind: {name for pattern in patterns for name in re.findall(pattern, text)}
+            for kind, patterns in _DECLARATIONS.items()
+        }
     return _declared[blob]

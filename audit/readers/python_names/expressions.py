@@ -18,10 +18,12 @@ _OPENING = ("globals", "locals", "vars", "exec")
 
 def reference(walk: Walk, node: "Node", place: Place, called: bool = False) -> None:
     if node.type == "identifier":
-        walk.use(term_of(node, place.scope), node, place, called)
+        if walk.wants(node, place):
+            walk.use(term_of(node, place.scope), node, place, called)
         return
     holder, name = node.named_children[0], node.named_children[-1]
-    walk.use(term_of(node, place.scope), name, place, called)
+    if walk.wants(name, place):
+        walk.use(term_of(node, place.scope), name, place, called)
     walk.visit(place, holder)
     if name.text == b"__dict__" and _may_be_written(node):
         walk.store(holder, "", OPAQUE, place.scope)

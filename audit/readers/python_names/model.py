@@ -71,7 +71,7 @@ class Use(NamedTuple):
 class Program(NamedTuple):
     scopes: list[Scope]
     uses: list[Use]
-    """Without those whose failure the code expects."""
+    """On the lines that were asked for, without those whose failure the code expects."""
     stars: list[Term]
     stores: dict[str, list[Term]]
     """By attribute, the objects that are given it from outside. A computed attribute has the empty name."""

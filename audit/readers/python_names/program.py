@@ -1,13 +1,14 @@
 """Reads a whole file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from audit.readers.python_names import definitions, expressions, statements
 from audit.readers.python_names.model import OPAQUE, Binding, Program
 from audit.readers.python_names.walking import Place, Walk
-from audit.readers.syntax import parse, source_of, text_of
+from audit.readers.syntax import line_of, parse, source_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -33,18 +34,30 @@ _READERS: dict[Callable[[Walk, "Node", Place], None], str] = {
     statements.redirection: "global_statement nonlocal_statement",
 }
 _BY_TYPE = {kind: reader for reader, kinds in _READERS.items() for kind in kinds.split()}
-_SELF_MADE = rb"\b(?:modules\[(?:__name__|[^\n\]]*\] *=[^=])|_convert_\(|global_enum\b|declare_namespace\b)"
+_BINDING_NOTHING = (
+    *("assert_statement", "return_statement", "raise_statement", "call", "argument_list", "await", "attribute"),
+    *("subscript", "type", "string", "dictionary", "list", "tuple", "comparison_operator", "binary_operator"),
+)
+"""Unless one of these words stands in them."""
+_TELLING = b"for lambda yield := nstance( issubclass( attr( attr__( object( __dict__ globals( locals( vars( exec("
+_SELF_MADE = (rb"modules\[(?:__name__|[^\n\]]*\] *=[^=])", rb"_convert_\(", rb"global_enum\b", rb"declare_namespace\b")
 
 
-def read_program(data: bytes) -> Program:
+def read_program(data: bytes, lines: tuple[int, ...]) -> Program:
+    """The scopes are the same whichever lines the uses are wanted for."""
     source = source_of(data)
-    root, walk = parse(source, "python"), Walk()
+    root, walk = parse(source, "python"), Walk(lines)
+    stops = [*_stops(source), len(source) + 1]
     module = walk.scopes[walk.open("module", "", 0)]
     for statement in root.named_children:
         walk.visit(Place(0, len(source), statement.has_error or root.is_error), statement)
         while walk.pending:
             node, place = walk.pending.pop()
-            if reader := _BY_TYPE.get(node.type):
+            kind = node.type
+            idle = kind in _BINDING_NOTHING and stops[bisect_left(stops, node.start_byte)] >= node.end_byte
+            if idle and (not lines or walk.lines.isdisjoint(range(line_of(node), node.end_point[0] + 2))):
+                continue
+            if reader := _BY_TYPE.get(kind):
                 reader(walk, node, place)
             elif node.named_child_count:
                 walk.visit(place, *node.named_children)
@@ -52,6 +65,10 @@ def read_program(data: bytes) -> Program:
     for broken in [root] if root.is_error else [child for child in root.children if child.has_error]:
         for word in re.findall(r"\w+", text_of(broken)):
             module.bindings.setdefault(word, [Binding(OPAQUE)])
-    if re.search(_SELF_MADE, source):
+    if any(re.search(pattern, source) for pattern in _SELF_MADE):
         module.marks.add("dynamic")
     return walk.program
+
+
+def _stops(source: bytes) -> list[int]:
+    return sorted(found.start() for word in _TELLING.split() for found in re.finditer(re.escape(word), source))

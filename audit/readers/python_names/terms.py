@@ -28,6 +28,10 @@ _GROUPS = {
     "boolean_operator": "either",
     "union_type": "union",
 }
+_TYPED_BY_ARGUMENTS = tuple(
+    b"cast copy enumerate get iter list next pop replace reversed setdefault sorted super type "
+    b"NewType ParamSpec TypeAliasType TypeVar TypeVarTuple".split()
+)
 _TYPE_TEXT = re.compile(r"[A-Za-z_][\w.]*(?:(?:\[|\]*(?:, ?| ?\| ?))\[*[\w.]+)*\]*")
 
 
@@ -68,7 +72,8 @@ def _shape(node: "Node", inner: list["Node"]) -> tuple[str, str, list["Node"]]:
     if kind in ("attribute", "member_type", "dotted_name") and len(inner) == 2:
         return "attribute", text_of(inner[1]), inner[:1]
     if kind == "call" and len(inner) == 2:
-        return "call", "", [inner[0], *children(inner[1])[:3]] if inner[1].type == "argument_list" else inner[:1]
+        telling = inner[1].type == "argument_list" and (inner[0].text or b"").endswith(_TYPED_BY_ARGUMENTS)
+        return "call", "", [inner[0], *children(inner[1])[:3]] if telling else inner[:1]
     if kind in ("subscript", "generic_type") and len(inner) > 1:
         indexes = children(inner[1]) if kind == "generic_type" else inner[1:]
         sliced = inner[1].type == "slice"

@@ -22,7 +22,8 @@ class Place(NamedTuple):
 
 
 class Walk:
-    def __init__(self) -> None:
+    def __init__(self, lines: tuple[int, ...]) -> None:
+        self.lines = frozenset(lines)
         self.program = Program([], [], [], {}, set())
         self.scopes = self.program.scopes
         self.pending: list[tuple[Node, Place]] = []
@@ -39,8 +40,11 @@ class Walk:
         self.pending += [(node, place) for node in reversed(nodes) if node is not None]
 
     def use(self, term: Term, node: "Node", place: Place, called: bool = False) -> None:
-        if not place.excused and term is not OPAQUE:
+        if self.wants(node, place) and term is not OPAQUE:
             self.program.uses.append(Use(term, line_of(node), called))
+
+    def wants(self, node: "Node", place: Place) -> bool:
+        return not place.excused and line_of(node) in self.lines
 
     def name(self, name: str, binding: Binding, scope: int) -> None:
         if (scope, name) in self.redirected:
@@ -85,7 +89,8 @@ class Walk:
         if node is None:
             return OPAQUE
         self.visit(place, node)
-        pending = [(term := term_of(node, place.scope), False)]
+        term = term_of(node, place.scope)
+        pending = [(term, False)] if self.wants(node, place) else []
         while pending:
             part, quoted = pending.pop()
             if part.form == "string" and (part.text[:1].isupper() or "." in part.text or "[" in part.text):

@@ -12,7 +12,7 @@ from audit.views.package import PackageView
 
 def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
     seen = set[tuple[str, str]]()
-    for found in (*left_behind(package, edits), *_added(package, edits)):
+    for found in (*_added(package, edits), *left_behind(package, edits)):
         if isinstance(found, Unverified):
             yield found
         elif (found.path, found.name) not in seen:
@@ -24,8 +24,8 @@ def _added(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName 
     for edit in edits:
         try:
             if edit.new_path and edit.added:
-                usage = Usage(package, edit.new_path)
-                for use in sorted((u for u in usage.program.uses if u.line in edit.added), key=lambda u: u.line):
+                usage = Usage(package, edit.new_path, edit.added)
+                for use in usage.uses:
                     found = usage.unknown(use)
                     if found and not (edit.old_path and was_unknown(package, edit.old_path, use, found)):
                         yield found

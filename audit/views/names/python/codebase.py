@@ -1,11 +1,11 @@
 """Finds the file behind a module's name: in the repository, in a vendored folder or in a virtual environment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from audit import paths
-from audit.readers.python_names.model import Program
+from audit.readers.python_names.model import Program, Use
 from audit.readers.python_names.program import read_program
 from audit.readers.syntax import language_of, source_of
 from audit.views.dependencies import declared_names
@@ -31,8 +31,15 @@ class Codebase:
 
     def program(self, path: str) -> Program:
         if path not in self._programs:
-            self._programs[path] = self.tree.facts(read_program, path)
+            self._programs[path] = self.tree.facts(read_program, path, ())
         return self._programs[path]
+
+    def uses(self, path: str, lines: Iterable[int]) -> list[Use]:
+        if not (wanted := tuple(sorted(lines))):
+            return []
+        program = self.tree.facts(read_program, path, wanted)
+        self._programs.setdefault(path, program)
+        return sorted(program.uses, key=lambda use: use.line)
 
     @cached_property
     def _shipped(self) -> dict[str, str]:

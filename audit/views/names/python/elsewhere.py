@@ -53,11 +53,17 @@ def _are_related(inference: Inference, one: Value, other: Value) -> bool:
     return one == other
 
 
+def may_be_member(inference: Inference, near: Class | Standard, name: str) -> bool:
+    """By the text alone, which spares reading the subclasses for most invented names."""
+    pattern = rf"""(?:def|class|as) {name}\b|{name}\s*[:=,'"]"""
+    return any(_files(inference, near.path if isinstance(near, Class) else "", name, pattern))
+
+
 def subclasses(inference: Inference, base: Class | Standard) -> Iterator[Class]:
     found: list[Class | Standard] = [base]
     for parent in found:
         name = inference.scope(parent).name if isinstance(parent, Class) else parent.name.rpartition(".")[2]
-        pattern = rf"class \w+(?:\[[^\n]*\])?\s*\([^:]*?\b{name}\b|\b{name} as |= {name}\b[^(.]"
+        pattern = rf"""{name}(?: as |\b[\w\s.,=\[\]'"|]*+\):|(?<== {name})\n)"""
         for path in _files(inference, parent.path if isinstance(parent, Class) else "", name, pattern):
             for index, scope in enumerate(inference.codebase.program(path).scopes):
                 if scope.bases and (each := Class(path, index)) not in found:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from audit.readers.python_names.model import Use
+from audit.readers.python_names.model import Program, Use
 from audit.spelling import nearest
 from audit.views.names import UnknownName
 from audit.views.names.python import standard
 from audit.views.names.python.codebase import is_readable
-from audit.views.names.python.elsewhere import class_of, is_assigned, subclasses
+from audit.views.names.python.elsewhere import class_of, is_assigned, may_be_member, subclasses
 from audit.views.names.python.imports import star_sources, steps
 from audit.views.names.python.inference import inference_of
 from audit.views.names.python.scoping import visible_scopes
@@ -25,12 +25,16 @@ class Lack(NamedTuple):
 
 
 class Usage:
-    """The uses in one file."""
+    """The uses on some lines of one file."""
 
-    def __init__(self, package: PackageView, path: str) -> None:
+    def __init__(self, package: PackageView, path: str, lines: Iterable[int]) -> None:
         self.path, self._inference = path, inference_of(package)
         self._codebase = self._inference.codebase
-        self.program = self._codebase.program(path)
+        self.uses = self._codebase.uses(path, lines)
+
+    @property
+    def program(self) -> Program:
+        return self._codebase.program(self.path)
 
     def unknown(self, use: Use) -> UnknownName | None:
         if use.term.form == "module":
@@ -137,6 +141,8 @@ class Usage:
                 self._comes_from_beside(instance.of, each, name) for each in subclasses(self._inference, instance.of)
             )
         if not isinstance(instance, Instance) or instance.exact:
+            return False
+        if not instance.inside and not may_be_member(self._inference, instance.of, name):
             return False
         mixin = isinstance(instance.of, Class) and instance.inside and self._is_mixin(instance.of)
         return mixin or any(
