@@ -40,9 +40,22 @@ def _steps(name: str) -> tuple[str, ...]:
     return tuple(step.lstrip("$#") or step for step in re.split(r"::|\??->|\??\.|\\", name.replace("()", "")) if step)
 
 
-def last_names(patterns: tuple[str, ...]) -> bytes:
-    """A regular expression that each call of one of them matches, with the longest fixed part of its last name."""
-    return "|".join(re.escape(max(_steps(pattern)[-1].split("*"), key=len)) for pattern in patterns).encode()
+def mentions(source: bytes, patterns: tuple[str, ...], language: Language) -> list[int]:
+    """The offsets of the words that may be the last name of one of these calls."""
+    text = source.lower() if language == "php" else source
+    # In C++ a variable's name may stand between a constructor and its arguments.
+    ending = rb"(?!\w)" if language == "cpp" else rb"(?=\s*+[()<?!/#])"
+    found = set()
+    for pattern in patterns:
+        *before, last = (
+            step.encode().split(b"*") for step in _steps(pattern.lower() if language == "php" else pattern)
+        )
+        if all(piece in text for step in before for piece in step):
+            # A search is quick only if it starts with fixed text, so the start of the word is looked at afterwards.
+            for match in re.finditer(rb"\w*".join(map(re.escape, last)) + ending, text):
+                if match[0] and not text[max(match.start() - 1, 0) : match.start()].isalnum():
+                    found.add(match.start())
+    return sorted(found)
 
 
 def is_named(call: "Node", patterns: tuple[str, ...], language: Language) -> bool:

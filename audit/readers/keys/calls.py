@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.keys.arguments import HOLE, arguments_of, key_argument, text_in, values_of
-from audit.readers.keys.callees import is_named, last_names
+from audit.readers.keys.callees import is_named, mentions
 from audit.readers.source.literals import ancestors, field
 from audit.readers.syntax import Language, line_of, node_at, parse, source_of, text_of, walk
 
@@ -28,6 +29,7 @@ _CALLS: dict[Language, tuple[str, ...]] = {
 _CPP_CALL = rb"(?<![\w$])(?:\w++(?:\(\))?(?:::|\.|->)){0,8}(\w++)(?:<[^<>();]{0,200}>)?\s*+\("
 _CPP_BRACKET = rb""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'|//.*|/\*(?s:.*?)\*/|[()]"""
 _LONGEST_CALL = 10_000
+_LONGEST_NAME = 8
 
 
 class Use(NamedTuple):
@@ -58,16 +60,24 @@ def read_registered(data: bytes, language: Language, patterns: tuple[str, ...]) 
 
 def _calls(data: bytes, language: Language, patterns: tuple[str, ...]) -> Iterator[tuple["Node", int]]:
     """Each with the number of lines before the text that it was parsed from."""
-    source, names = source_of(data), last_names(patterns)
-    if not (re.search(names.lower(), source.lower()) if language == "php" else re.search(names, source)):
-        return
+    source = source_of(data)
     if language == "markup":
         source, language = _scripts(source), "typescript"
+    if not (offsets := mentions(source, patterns, language)):
+        return
     root = parse(source, language)
-    calls = [call for call in walk(root, _CALLS.get(language, _SCRIPT_CALLS)) if _is_call(call, patterns, language)]
+    near = {node.id: node for offset in offsets for node in _around(node_at(root, offset))}.values()
+    types = _CALLS.get(language, _SCRIPT_CALLS)
+    calls = [node for node in near if node.type in types and _is_call(node, patterns, language)]
     yield from ((call, 0) for call in calls)
     if language == "cpp":
-        yield from _unparsed_calls(source, root, patterns, calls)
+        yield from _unparsed_calls(source, root, patterns, calls, set(offsets))
+
+
+def _around(name: "Node") -> Iterator["Node"]:
+    """The nodes that may be a call of a name."""
+    for above in islice(ancestors(name), _LONGEST_NAME):
+        yield from above.named_children if above.type == "declaration" else [above]
 
 
 def _is_call(node: "Node", patterns: tuple[str, ...], language: Language) -> bool:
@@ -84,12 +94,12 @@ def _scripts(source: bytes) -> bytes:
 
 
 def _unparsed_calls(
-    source: bytes, root: "Node", patterns: tuple[str, ...], parsed: list["Node"]
+    source: bytes, root: "Node", patterns: tuple[str, ...], parsed: list["Node"], offsets: set[int]
 ) -> Iterator[tuple["Node", int]]:
     """Those in the body of a macro or where the grammar lost its way, each parsed by itself."""
     known = {opening.start_byte for call in parsed if (opening := field(call, "arguments") or field(call, "value"))}
     for match in re.finditer(_CPP_CALL, source):
-        if match.end() - 1 in known or not re.search(last_names(patterns), match[1]):
+        if match.end() - 1 in known or match.start(1) not in offsets:
             continue
         if not _is_unparsed(node_at(root, match.start(1))) or not (end := _closing(source, match.end() - 1)):
             continue
@@ -105,7 +115,7 @@ def _unparsed_calls(
 def _is_unparsed(node: "Node") -> bool:
     if node.type == "preproc_arg":
         return True
-    return node.type.endswith("identifier") and any(above.has_error for above in [*ancestors(node)][:4])
+    return node.type.endswith("identifier") and any(above.has_error for above in islice(ancestors(node), 4))
 
 
 def _closing(source: bytes, opening: int) -> int | None:
