@@ -4,12 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from audit.model import Unverified
-from audit.readers.syntax import line_of, text_of
 from audit.views.edits import Edit, edits
 from audit.views.names import UnknownName
 from audit.views.names.script.judging import names_in, unknown
 from audit.views.names.script.removals import orphaned_imports, withdrawn
-from audit.views.names.script.scripts import Script, every_script, script_of, scripts_in, word
+from audit.views.names.script.scripts import Script, every_script, script_of, scripts_in
 from audit.views.package import PackageView
 
 _BARE = ("function", "class", "type", "component", "name")
@@ -56,11 +55,10 @@ def _dropped(edit: Edit) -> set[str]:
 
 
 def _unknown(script: Script, names: Collection[str], lines: Collection[int]) -> Iterator[UnknownName]:
-    """The first use of each, among those that have one of the names or are on one of the lines."""
+    """The first use of each."""
     seen = set[str]()
-    for node in names_in(script):
-        chosen = line_of(node) in lines or text_of(node) in names
-        if chosen and (found := unknown(script, node)) and found.name not in seen:
+    for node in names_in(script, names, lines):
+        if (found := unknown(script, node)) and found.name not in seen:
             seen.add(found.name)
             yield found
 
@@ -72,5 +70,5 @@ def _is_new(package: PackageView, old_path: str | None, found: UnknownName) -> b
     if found.kind in _BARE and package.base:
         places += scripts_in(package.base)
     scripts = (script_of(base, path) for path in dict.fromkeys(places))
-    earlier = (old for one in scripts if re.search(word(name), one.source) for old in _unknown(one, {name}, ()))
+    earlier = (old for one in scripts for old in _unknown(one, {name}, ()))
     return all(old.name != found.name or (old.kind in _BARE) != (found.kind in _BARE) for old in earlier)

@@ -1,7 +1,7 @@
 """The uses of names in a script, and whether anything declares them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -37,8 +37,14 @@ _OF_CLASSES = r"prototype|name|length|call|apply|bind|mock(?:[A-Z]\w*)?"
 _PROBES = ("unary_expression", "binary_expression", "ternary_expression", "parenthesized_expression")
 
 
-def names_in(script: Script) -> Iterator["Node"]:
-    return walk(script.root, _LEAVES)
+def names_in(script: Script, names: Collection[str], lines: Collection[int]) -> Iterator["Node"]:
+    """The identifiers that have one of the names or are on one of the lines, in the order of the source."""
+    if lines:
+        nodes = walk(script.root, _LEAVES)
+        return (node for node in nodes if line_of(node) in lines or text_of(node) in names)
+    spans = sorted(found.span() for name in names for found in re.finditer(word(name), script.source))
+    hits = (script.root.descendant_for_byte_range(*span) for span in spans)
+    return (node for node in hits if node and node.type in _LEAVES and text_of(node) in names)
 
 
 def unknown(script: Script, node: "Node") -> UnknownName | None:

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from audit import paths
 from audit.model import Unverified
 from audit.readers.source.typescript_declarations import field, unquoted
-from audit.readers.source.typescript_scopes import ancestors, read_ambient
+from audit.readers.source.typescript_scopes import FUNCTIONS, ancestors, read_ambient
 from audit.readers.syntax import line_of, walk
 from audit.views.edits import Edit
 from audit.views.fresh_clone import ignored_by
 from audit.views.names import UnknownName
 from audit.views.names.script.modules import exports_of, imported
 from audit.views.names.script.scripts import Script, script_of, scripts_in
-from audit.views.names.script.shapes import outline
+from audit.views.names.script.shapes import Shape, outline, title
 from audit.views.package import PackageView
 
 _HOLDERS = (
@@ -24,9 +24,12 @@ _HOLDERS = (
 
 
 def withdrawn(old: Script, new: Script | None) -> set[str]:
-    """Exports, globals and members that the old file had more often than the new one."""
-    kept = Counter(_offered(new) if new else ())
-    return set(Counter(_offered(old)) - kept) - {"default", "constructor", ""}
+    """The exports and globals that the file lost, and the members lost by types and objects that it still has."""
+    lost = _exported(old) - (_exported(new) if new else set())
+    if new:
+        kept = Counter(_members(new))
+        lost.update(name for holder, name in Counter(_members(old)) - kept if (holder, "") in kept)
+    return lost - {"default", "constructor", ""}
 
 
 def orphaned_imports(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
@@ -56,14 +59,18 @@ def _imports_of(script: Script, then: Script, gone: set[str]) -> Iterator[Unknow
                     break
 
 
-def _offered(script: Script) -> Iterator[str]:
-    yield from exports_of(script).known
-    yield from script.tree.facts(read_ambient, script.path, script.language)
+def _exported(script: Script) -> set[str]:
+    return {*exports_of(script).known, *script.tree.facts(read_ambient, script.path, script.language)}
+
+
+def _members(script: Script) -> Iterator[tuple[str, str]]:
+    """Each with the name of what has it. What is written inside a function is rarely seen from another file."""
     for node in walk(script.root, _HOLDERS):
         if node.type == "internal_module":
-            yield from script.scope(node.child_by_field_name("body") or node)
-        elif node.type != "object" or not any(
-            up.type in ("statement_block", "arrow_function") for up in ancestors(node)
-        ):
-            yield from outline(script, node, False).members
-            yield from outline(script, node, True).members
+            names = [*script.scope(node.child_by_field_name("body") or node)]
+        elif node.type.startswith("object") and any(up.type in FUNCTIONS for up in ancestors(node)):
+            continue
+        else:
+            names = [*outline(script, node, False).members, *outline(script, node, True).members]
+        holder = title(Shape("object", script, node))
+        yield from ((holder, name) for name in ("", *names))
