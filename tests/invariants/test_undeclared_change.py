@@ -40,6 +40,12 @@ def test_values_must_be_mentioned_by_name_or_content(project, audit):
     assert project.check(*AUDIT).result("undeclared-change")["status"] == "skipped"
 
 
+def test_two_successive_words_mention_a_long_name(project, audit):
+    project.start("npm").publish({"src/a.py": "STOP_REASON_PROTO_MAP = 1\n"})
+    project.write({"src/a.py": "STOP_REASON_PROTO_MAP = 2\n"})
+    assert (audit("Fix stop_reason"), audit("Fix the reason")) == ([], ["src/a.py:1 STOP_REASON_PROTO_MAP"])
+
+
 def test_the_same_value_in_other_words_is_no_change(project, audit):
     project.start("npm").publish(filled("16") | {"src/f.py": "A = ['x', 1000]\ndef f(a=3, b=4): ...\n"})
     python = 'TRIES = 3\nA = [\n    "x",  # first\n    1_000,\n]\ndef f(a=TRIES, b=other.FOUR): ...\n'
@@ -70,6 +76,7 @@ def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
     )
     queue = ["queue/src/DeadLetters.js @acme/job-queue"]
     assert (audit("Fix a crash"), audit("fix(retry): a crash")) == ([], queue)
+    assert audit("Fix a crash\n\nIt came on a retry.") == []
     assert audit("Fix a typo in the README") == audit("docs: explain more") == queue
     project.write({"retry/src/index.js": "go();\n"})
     assert audit("Retry sooner") == queue

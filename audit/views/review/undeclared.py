@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from audit import paths
 from audit.model import Unverified
@@ -43,7 +44,12 @@ def unnamed_source(package: PackageView) -> Edit | None:
         return None
     others = [other for other in repository.packages if other.folder != package.folder]
     beside = any(changed_files(other) and _sources(other) for other in others)
-    if not (beside or said.claims_documents or re.match(_NO_CODE, said.text.lstrip()) or any(map(_is_named, others))):
+    if not (
+        beside
+        or said.claims_documents
+        or re.match(_NO_CODE, said.text.lstrip())
+        or any(_is_headlined(said, other) for other in others)
+    ):
         return None
     if any(_is_spoken_of(said, edit) for edit in _sources(package)):
         return None
@@ -56,6 +62,12 @@ def _is_named(package: PackageView) -> bool:
     # `vitest` stands for `vitest-runner` where no other package starts so.
     names += [word for word in words_of(names[1])[:1] if _first_words(package.repository)[word] == 1 and word != "test"]
     return any(map(_description(package.workspace).names, names))
+
+
+def _is_headlined(said: Description, package: PackageView) -> bool:
+    """The top package bears the name of the whole project, and deep in a text a name may be an ordinary word."""
+    title = Description(said.text.lstrip().partition("\n")[0])
+    return bool(package.folder) and any(map(title.names, (short_name(package.name), paths.basename(package.folder))))
 
 
 @derived
@@ -92,8 +104,9 @@ def unnamed_values(package: PackageView) -> Iterator[tuple[str, Value, Value] | 
 
 
 def _is_mentioned(said: Description, old: Value, new: Value) -> bool:
-    """By its name, or by what is new in its value or gone from it."""
-    if said.covers(new.name):
+    """By its name or two successive words of it, or by what is new in its value or gone from it."""
+    words = words_of(new.name)
+    if said.covers(new.name) or any(said.names(f"{one} {two}") for one, two in pairwise(words)):
         return True
     difference = ({*new.essence} - {*old.essence}) or ({*old.essence} - {*new.essence})
     telling = [word for word in difference if len(word.strip('"')) > 1 and word not in ("true", "false", "null")]
