@@ -221,9 +221,16 @@ def test_an_import_of_a_removed_file_is_found_unless_a_build_now_makes_it(librar
 
 
 def test_globals_named_after_absent_types_pass(library):
-    library.update("package.json", {"devDependencies": {"@types/progress": "^2.0.0"}})
-    library.write({"src/new.ts": "export let bar: ProgressBar;\nexport let other: Spinner;\n"})
+    library.update("package.json", {"devDependencies": {"@types/progress": "^2.0.0", "@babel/core": "^7.0.0"}})
+    library.write({"src/new.ts": "export let bar: ProgressBar | babel.Node;\nexport let other: Spinner;\n"})
     assert places(library) == ["src/new.ts:2 Spinner"]
+
+
+def test_a_type_that_another_file_gives_a_base_may_have_any_member(library):
+    merged = "import { Base } from 'absent';\ndeclare module './loose.js' { interface Twice extends Base {} }\n"
+    uses = f"{HEADER}\n(twice: Twice) => twice.any();\n(timed: Timed) => timed.any();\n"
+    library.write({"src/merged.ts": merged, "src/new.ts": uses})
+    assert places(library) == ["src/new.ts:3 Timed.any"]
 
 
 def test_a_declaration_that_only_moved_leaves_nothing_behind(library):

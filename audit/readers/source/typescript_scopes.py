@@ -78,7 +78,7 @@ def is_module(root: "Node") -> bool:
 
 
 def read_ambient(data: bytes, language: Language) -> frozenset[str]:
-    """The globals that a file declares or sets, and what it adds to the types of other modules."""
+    """The globals that a file declares or sets, and what it adds to other modules. `Type.*` may gain any member."""
     source = source_of(data)
     found = {name.decode() for name in re.findall(_SET_GLOBAL, source)}
     found.update(name.decode() for name in re.findall(rb"export as namespace ([\w$]+)", source))
@@ -93,6 +93,9 @@ def read_ambient(data: bytes, language: Language) -> frozenset[str]:
     for node in walk(root, ("ambient_declaration", "ERROR")):
         if re.search(r"\b(?:global|module)\b", text_of(node)[:20]):
             found.update(map(text_of, walk(node, (*NAMES, "property_identifier"))))
+            added = walk(node, ("interface_declaration",))
+            loose = (one for one in added if any(walk(one, ("extends_type_clause", "index_signature"))))
+            found.update(f"{text_of(one.child_by_field_name('name'))}.*" for one in loose)
     return frozenset(found)
 
 

@@ -60,7 +60,11 @@ def _from_dependency(script: Script, name: str) -> bool:
     folders = list(paths.upwards(paths.parent(script.path)))
     wanted = {found for folder in folders for found in _dependencies(script.repository, folder)}
     plain = re.sub(r"\W", "", name.lower())
-    if any(re.fullmatch(_INJECTING, one) or re.sub(r"^@types/|\W", "", one) == plain for one in wanted):
+    # A library's types may offer it as a global too, under its name or that of its scope.
+    titles = {re.sub(r"^@types/|\W", "", one) for one in wanted} | {
+        one.partition("/")[0][1:] for one in wanted if "/" in one
+    }
+    if plain in titles - {"types"} or any(re.fullmatch(_INJECTING, one) for one in wanted):
         return True
     # Types for a package often declare globals that are named after it.
     stems = (re.sub(r"^@types/|\W", "", one) for one in wanted if re.match(rf"(?!{_LISTED_TYPES}$)@types/", one))

@@ -80,7 +80,7 @@ class Inference:
 
     def members(self, value: tuple[Shape, ...]) -> Members:
         names, open_ended = set[str](), False
-        for shape in self._family(value):
+        for shape in self.family(value):
             if shape is None or shape.kind in ("function", "array", "promise"):
                 open_ended = True
             elif shape.kind == "module":
@@ -92,7 +92,7 @@ class Inference:
                 open_ended = open_ended or _is_open(shape)
         return Members(frozenset(names), open_ended)
 
-    def _family(self, value: tuple[Shape, ...]) -> Iterator[Shape | None]:
+    def family(self, value: tuple[Shape, ...]) -> Iterator[Shape | None]:
         queue: list[Shape | None] = list(value)
         for shape in queue:
             yield shape

@@ -115,6 +115,9 @@ def _member(script: Script, node: "Node", holder: Value) -> UnknownName | None:
     loose = not script.typed or not all(shape.script.typed for shape in holder)
     if name in ambient_names(script.repository) or (loose and _may_be_added(script, node, holder)):
         return None
+    family = inference_of(script.repository).family(holder)
+    if any(shape and f"{title(shape)}.*" in ambient_names(script.repository) for shape in family):
+        return None
     called = outer.parent is not None and outer.parent.child_by_field_name("function") == outer
     kind = "export" if kinds & {"module", "namespace"} else "method" if called else "property"
     written = text_of(parts(outer)[0]) if outer.type in _ACCESSES else ""
