@@ -41,9 +41,12 @@ def test_values_must_be_mentioned_by_name_or_content(project, audit):
 
 
 def test_two_successive_words_mention_a_long_name(project, audit):
-    project.start("npm").publish({"src/a.py": "STOP_REASON_PROTO_MAP = 1\n"})
-    project.write({"src/a.py": "STOP_REASON_PROTO_MAP = 2\n"})
-    assert (audit("Fix stop_reason"), audit("Fix the reason")) == ([], ["src/a.py:1 STOP_REASON_PROTO_MAP"])
+    project.start("npm").publish({"src/a.py": "STOP_REASON_PROTO_MAP = 1\nVERSION_ID = 70105\n"})
+    project.write({"src/a.py": "STOP_REASON_PROTO_MAP = 2\nVERSION_ID = 70106\n"})
+    assert (audit("Version 7.1.6: stop_reason"), audit("New version, one reason")) == (
+        [],
+        ["src/a.py:1 STOP_REASON_PROTO_MAP"],
+    )
 
 
 def test_the_same_value_in_other_words_is_no_change(project, audit):

@@ -78,7 +78,7 @@ def _first_words(repository: RepositoryView) -> Counter[str]:
 def _is_spoken_of(said: Description, edit: Edit) -> bool:
     """Whether the description names the file, or an identifier on a changed line."""
     stem = paths.basename(edit.path).partition(".")[0]
-    if len(words_of(stem)) > 1 and said.names(stem):
+    if len(words_of(stem)) > 1 and (said.names(stem) or any(word.lower() in stem.lower() for word in said.identifiers)):
         return True
     sides = ((edit.old_source.splitlines(), edit.removed), (edit.new_source.splitlines(), edit.added))
     changed = b" ".join(lines[number - 1] for lines, numbers in sides for number in numbers)
@@ -107,6 +107,9 @@ def _is_mentioned(said: Description, old: Value, new: Value) -> bool:
     """By its name or two successive words of it, or by what is new in its value or gone from it."""
     words = words_of(new.name)
     if said.covers(new.name) or any(said.names(f"{one} {two}") for one, two in pairwise(words)):
+        return True
+    # One version is spread over several constants.
+    if "version" in words and "version" in said.words:
         return True
     difference = ({*new.essence} - {*old.essence}) or ({*old.essence} - {*new.essence})
     telling = [word for word in difference if len(word.strip('"')) > 1 and word not in ("true", "false", "null")]
