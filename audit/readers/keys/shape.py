@@ -59,7 +59,7 @@ def _fits(pattern: str, name: str) -> bool:
 
 def listed(shape: Shape, separator: str) -> Iterator[str]:
     """Its keys, the shallow ones first, up to a limit. A level is not entered from within itself."""
-    pending = deque([("", (0,))])
+    pending: deque[tuple[str, tuple[int, ...]]] = deque([("", (0,))])
     budget = _MOST_LISTED
     while pending and budget > 0:
         prefix, trail = pending.popleft()
