@@ -49,6 +49,12 @@ def test_two_successive_words_mention_a_long_name(project, audit):
     )
 
 
+def test_a_word_with_its_number_is_one_word(project, audit):
+    project.start("npm").publish({"src/a.py": "UTF8_ERROR = 1\n"})
+    project.write({"src/a.py": "UTF8_ERROR = 2\n"})
+    assert audit("Replace the utf8 library") == ["src/a.py:1 UTF8_ERROR"]
+
+
 def test_the_same_value_in_other_words_is_no_change(project, audit):
     project.start("npm").publish(filled("16") | {"src/f.py": "A = ['x', 1000]\ndef f(a=3, b=4): ...\n"})
     python = 'TRIES = 3\nA = [\n    "x",  # first\n    1_000,\n]\ndef f(a=TRIES, b=other.FOUR): ...\n'

@@ -106,7 +106,7 @@ def unnamed_values(package: PackageView) -> Iterator[tuple[str, Value, Value] | 
 def _is_mentioned(said: Description, old: Value, new: Value) -> bool:
     """By its name or two successive words of it, or by what is new in its value or gone from it."""
     words = words_of(new.name)
-    if said.covers(new.name) or any(said.names(f"{one} {two}") for one, two in pairwise(words)):
+    if said.covers(new.name) or any(said.names(f"{one} {two}") for one, two in pairwise(words) if two.isalpha()):
         return True
     # One version is spread over several constants.
     if "version" in words and "version" in said.words:
