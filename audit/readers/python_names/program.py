@@ -40,7 +40,12 @@ _BINDING_NOTHING = (
 )
 """Unless one of these words stands in them."""
 _TELLING = b"for lambda yield := nstance( issubclass( attr( attr__( object( __dict__ globals( locals( vars( exec("
-_SELF_MADE = (rb"modules\[(?:__name__|[^\n\]]*\] *=[^=])", rb"_convert_\(", rb"global_enum\b", rb"declare_namespace\b")
+_SELF_MADE = (
+    rb"modules\[[^\n\]]*(?:__name__|['\"][^\n\]]*\] *=[^=])",
+    rb"_convert_\(",
+    rb"global_enum\b",
+    rb"declare_namespace\b",
+)
 
 
 def read_program(data: bytes, lines: tuple[int, ...]) -> Program:

@@ -129,7 +129,7 @@ class Usage:
 
     def _is_inherited(self, of: Class, name: str) -> bool:
         family = self._inference.family(of)
-        bases = [*list(family.ancestors)[1:], *map(Standard, family.foreign)]
+        bases: list[Class | Standard] = [*list(family.ancestors)[1:], *map(Standard, family.foreign)]
         return family.is_open or any(self._inference.family(base).may_have(name) for base in bases)
 
     def _is_supplied(self, holder: Value, name: str) -> bool:
