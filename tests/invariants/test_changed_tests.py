@@ -138,15 +138,18 @@ def test_a_test_that_is_renamed_or_moved_is_not_deleted(project):
     }
 
 
-def test_a_test_that_is_split_or_pulled_up_is_not_deleted(project):
+def test_a_test_that_is_split_reworded_or_pulled_up_is_not_deleted(project):
     parts = [cpp(f"CheckPath({step});", f"TEST(Path, FindPath{step})") for step in ("Up", "Down")]
     before = {
         "tests/path_test.cpp": cpp("EXPECT_EQ(find(0, 1), 1); EXPECT_EQ(find(2, 9), 7);", "TEST(Path, FindPath)"),
+        "tests/box.spec.ts": js(JS, name="should have created a backup directory"),
         "tests/AlarmTest.php": php(PHP).replace("Clock", "Alarm"),
         "tests/ClockTest.php": php(PHP),
     }
     after = {
         "tests/path_test.cpp": "".join(parts),
+        "tests/box.spec.ts": None,
+        "tests/folder.spec.ts": js("sinon.assert.called(mkdir);", name="creates the backup directory first"),
         "tests/AlarmTest.php": "<?php class AlarmTest extends TestCase { use Waiting; }",
         "tests/ClockTest.php": "<?php class ClockTest extends TestCase { use Waiting; }",
         "tests/Waiting.php": f"<?php trait Waiting {{ public function testWaits() {{ {PHP} }} }}",

@@ -20,6 +20,8 @@ from audit.workspace.folders import kinds_along
 _ALIKE = 0.6
 _ALIKE_IN_PLACE = 0.35
 _ABSORBED = 0.8
+_STEM = 5
+_FILLERS = {"test", "should", "a", "an", "the", "is", "be", "have", "to", "of", "for", "when", "with"}
 _MOST_COMPARISONS = 2_000_000
 
 
@@ -174,7 +176,9 @@ def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int
             related = (in_place or naming >= _ALIKE) and likeness >= _ALIKE_IN_PLACE
             # A test that is split lends its name to the parts.
             namesake = naming >= _ALIKE or (len(title) > 1 and title <= titles[after])
-            if likeness >= _ALIKE or related or (near and (absorbed or namesake)):
+            # A name of several words tells a test from others even in another file.
+            reworded = (namesake and (near or len(title) > 2)) or (in_place and naming >= _ALIKE_IN_PLACE)
+            if likeness >= _ALIKE or related or reworded or (near and absorbed):
                 yield likeness + naming / 2 + in_place / 4, before, after, likeness, absorbed
 
 
@@ -191,7 +195,8 @@ def _words(test: Test) -> frozenset[str]:
 
 
 def _name_words(name: str) -> frozenset[str]:
-    return frozenset(map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))) - {"test", "should"}
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))
+    return frozenset(word[:_STEM] for word in words if word not in _FILLERS)
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
