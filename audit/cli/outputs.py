@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from audit.cli.terminal import emit, wants_colour
 from audit.git.snapshot import LOCK_LIMIT
-from audit.model import Malformed, Refused, Report, Verdict
+from audit.model import Malformed, Refused, Report, Unverified, Verdict
 from audit.reports import FORMATS, Style, render
 from audit.spelling import did_you_mean
 
@@ -67,3 +67,5 @@ def stored_report(file: Path) -> Report:
         raise Refused(f"Cannot read {file}: {error.strerror}.") from None
     except Malformed as error:
         raise Refused(f"{file} is no JSON report of package-audit: {error.cause}.") from None
+    except Unverified as error:
+        raise Refused(f"Cannot read {file}: {error}.") from None

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from audit.model import Malformed
-from audit.readers.positions import MOST_LEVELS, Repeat, json_keys, too_deep
+from audit.readers.nesting import MOST_LEVELS, check_depth, check_toml_keys, too_deep
+from audit.readers.positions import Repeat, json_keys
 from audit.readers.text import decode_text
 
 Syntax = Literal["json", "json5", "toml", "yaml", "ini", "neon"]
@@ -30,19 +31,8 @@ def read_document(data: bytes, syntax: Syntax) -> Document:
         raise
     except RecursionError:
         raise too_deep() from None
-    _check_depth(document.value)
+    check_depth(document.value)
     return document
-
-
-def _check_depth(value: Any) -> None:
-    level = [value]
-    for _ in range(MOST_LEVELS + 1):
-        # YAML aliases share objects, and each is visited once per level.
-        containers = {id(item): item for item in level if isinstance(item, dict | list)}.values()
-        if not containers:
-            return
-        level = [item for held in containers for item in (held.values() if isinstance(held, dict) else held)]
-    raise too_deep()
 
 
 def _json(text: str) -> Document:
@@ -81,6 +71,7 @@ def _json5(text: str) -> Document:
 def _toml(text: str) -> Document:
     import tomllib
 
+    check_toml_keys(text)
     try:
         return Document(tomllib.loads(text))
     except ValueError as error:

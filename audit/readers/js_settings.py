@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from audit.readers.nesting import check_brackets
 from audit.readers.positions import KeyPath
 from audit.readers.syntax import Language, line_of, parse, source_of, text_of, walk
 
@@ -34,7 +35,8 @@ class _Entry(NamedTuple):
 def read_js_settings(data: bytes, language: Language) -> tuple[Any, dict[KeyPath, int]]:
     """The default export, and the line of each key."""
     lines: dict[KeyPath, int] = {}
-    return _plain(_Module(parse(source_of(data), language)).exported(), (), lines), lines
+    check_brackets(source := source_of(data))
+    return _plain(_Module(parse(source, language)).exported(), (), lines), lines
 
 
 def _plain(value: Any, path: KeyPath, lines: dict[KeyPath, int]) -> Any:

@@ -10,7 +10,8 @@ import textwrap
 from typing import Any, NamedTuple
 
 from audit.model import Malformed
-from audit.readers.positions import MOST_LEVELS, KeyPath, Keys, Repeat, too_deep
+from audit.readers.nesting import MOST_LEVELS, too_deep
+from audit.readers.positions import KeyPath, Keys, Repeat
 
 _TOKEN = re.compile(
     r"""
@@ -46,12 +47,17 @@ def parse_neon(text: str) -> tuple[Any, Keys]:
 def _tokens(text: str) -> list[_Token]:
     """A newline token holds the indentation of the next line that has content."""
     tokens: list[_Token] = []
-    line = 0
+    line = depth = dashes = 0
     for match in _TOKEN.finditer(f"\n{text}\n"):
         kind, found = match.lastgroup or "", match[0]
         if kind == "stray":
             cause = "a string is not closed" if found in "\"'" else f"unexpected {found!r}"
             raise Malformed(f"invalid NEON: {cause}", line)
+        # The parser would see this too, but only after millions of tokens have been made.
+        depth += (found in _CLOSERS) - (found in _CLOSERS.values())
+        dashes = dashes + (found == "-") if found == "-" or kind == "space" else 0
+        if max(depth, dashes) > MOST_LEVELS:
+            raise too_deep()
         if kind == "newline" and tokens and tokens[-1].kind == "newline":
             tokens.pop()
         if kind != "space":

@@ -5,10 +5,6 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from audit.model import Unverified
-
-MOST_LEVELS = 200
-
 KeyPath = tuple[str | int, ...]
 
 _JSON_TOKEN = re.compile(
@@ -18,7 +14,7 @@ _TOML_TOKEN = re.compile(
     r"""\#.*|\"{3}(?:[^\\]|\\[\s\S])*?\"{3,5}|'{3}[\s\S]*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*'"""
     r"""|[{}\[\],=.\n]|[^\s{}\[\],=.\#"']+"""
 )
-_INI_LINE = re.compile(r"\[(?P<section>.+)\]|(?P<key>[^\s#;][^=:]*?)\s*[=:]")
+_INI_LINE = re.compile(r"\[(?P<section>.+)\]|(?P<key>[^=:]*+)[=:]")
 
 
 class Repeat(NamedTuple):
@@ -31,10 +27,6 @@ class Keys(NamedTuple):
 
     lines: dict[KeyPath, int]
     repeats: tuple[Repeat, ...] = ()
-
-
-def too_deep() -> Unverified:
-    return Unverified(f"it nests past the limit of {MOST_LEVELS} levels and was not read; flatten it")
 
 
 def _unquoted(token: str) -> str:
@@ -145,9 +137,14 @@ def toml_keys(text: str) -> Keys:
 
 def ini_keys(text: str) -> Keys:
     lines: dict[KeyPath, int] = {}
-    section = ""
+    section, key_indent = "", None
     for number, line in enumerate(text.split("\n"), 1):
-        if match := _INI_LINE.match(line):
-            section = match["section"] or section
-            lines[(section,) if match["section"] else (section, match["key"].lower())] = number
+        content = line.lstrip()
+        indent = len(line) - len(content)
+        # A key may be indented. Only a line that is further in than its key continues a value.
+        if content.startswith(("#", ";")) or (key_indent is not None and indent > key_indent):
+            continue
+        if match := _INI_LINE.match(content):
+            section, key_indent = match["section"] or section, None if match["section"] else indent
+            lines[(section,) if match["section"] else (section, match["key"].rstrip().lower())] = number
     return Keys(lines)

@@ -1,10 +1,12 @@
 """XML as a tree of frozen elements. Namespaces are dropped, and no entity is fetched or expanded."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.model import Malformed
-from audit.readers.positions import MOST_LEVELS, too_deep
+from audit.readers.nesting import MOST_LEVELS, too_deep
+from audit.readers.positions import KeyPath
 from audit.readers.text import decode_text
 
 
@@ -68,6 +70,18 @@ def read_xml(data: bytes) -> Element:
     except expat.ExpatError as error:
         raise Malformed(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
     return stack[0].children[0]
+
+
+def read_attribute_lines(data: bytes) -> dict[KeyPath, int]:
+    """The line of each attribute of the root element."""
+    root = read_xml(data)
+    text = decode_text(data).split("\n", root.line - 1)[-1]
+    lines: dict[KeyPath, int] = {}
+    line, offset = root.line, 0
+    for match in re.finditer(r"""(?<=\s)([\w:.-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""", text):
+        line, offset = line + text.count("\n", offset, match.start()), match.start()
+        lines.setdefault((_local(match[1]),), line)
+    return {(key,): lines.get((key,), root.line) for key in root.attributes}
 
 
 def _local(name: str) -> str:

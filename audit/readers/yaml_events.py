@@ -5,9 +5,12 @@ from typing import Any
 
 import yaml
 
-from audit.model import Malformed
-from audit.readers.positions import MOST_LEVELS, KeyPath, Keys, Repeat, too_deep
+from audit.model import Malformed, Unverified
+from audit.readers.nesting import MOST_LEVELS, too_deep
+from audit.readers.positions import KeyPath, Keys, Repeat
 
+_MOST_ALIASED = 10 * 1024 * 1024
+_PUNCTUATION = len('"", ')
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(\.\d{0,17}[1-9]|\.0)?")
 
@@ -28,7 +31,8 @@ class _Builder:
         self.value: Any = None
         self.lines: dict[KeyPath, int] = {}
         self.repeats: list[Repeat] = []
-        self._anchors: dict[str, Any] = {}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._written = self._aliased = 0
         self._events = yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
@@ -39,15 +43,26 @@ class _Builder:
         if len(path) > MOST_LEVELS:
             raise too_deep()
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise Malformed(f"invalid YAML: the alias {event.anchor} has no anchor", _line(event))
-            return self._anchors[event.anchor]
+            return self._alias(event)
+        start = self._written + self._aliased
+        self._written += _PUNCTUATION
         if isinstance(event, yaml.ScalarEvent):
+            self._written += len(event.value)
             value = event.value if event.style else _plain(event.value)
         else:
             value = self._list(path) if isinstance(event, yaml.SequenceStartEvent) else self._mapping(path)
         if event.anchor:
-            self._anchors[event.anchor] = value
+            self._anchors[event.anchor] = value, self._written + self._aliased - start
+        return value
+
+    def _alias(self, event: Any) -> Any:
+        """The value is shared, but whoever walks or prints the document meets it once per alias."""
+        if event.anchor not in self._anchors:
+            raise Malformed(f"invalid YAML: the alias {event.anchor} has no anchor", _line(event))
+        value, size = self._anchors[event.anchor]
+        self._aliased += size
+        if self._aliased > _MOST_ALIASED:
+            raise Unverified(f"its aliases expand past the limit of {_MOST_ALIASED >> 20} MB; use fewer of them")
         return value
 
     def _list(self, path: KeyPath) -> list[Any]:

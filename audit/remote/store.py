@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Protocol
 
+from audit.readers.nesting import MOST_LEVELS
 from audit.readers.text import decode_text
 
 ANSWER_LIMIT = 200 * 1024 * 1024
@@ -42,15 +43,18 @@ def foreign(store: Store, expected: str) -> Outage:
     return Outage(f"{store.label} answered with something other than {expected}; check its URL and your login")
 
 
-def parse_json(page: Page) -> Any:
+def parse_json(store: Store, page: Page) -> Any:
     try:
         return json.loads(decode_text(page.body))
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
+    except RecursionError:
+        cause = f"{store.label} gave an answer that nests past the limit of {MOST_LEVELS} levels"
+        raise Outage(f"{cause}; check its URL") from None
 
 
 def parse_object(store: Store, page: Page, expected: str) -> dict[str, Any]:
-    value = parse_json(page)
+    value = parse_json(store, page)
     if not isinstance(value, dict):
         raise foreign(store, expected)
     return value

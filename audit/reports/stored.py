@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from audit.model import Malformed, PackageReport, Report
+from audit.readers.nesting import check_depth, too_deep
 from audit.reports.json_report import SCHEMA_VERSION
 
 _hints = cache(get_type_hints)
@@ -15,12 +16,14 @@ _hints = cache(get_type_hints)
 
 def read_report(text: str) -> Report:
     try:
-        value = json.loads(text)
+        check_depth(value := json.loads(text))
         if not isinstance(value, dict) or value.get("schema") != SCHEMA_VERSION:
             raise ValueError(f'it lacks "schema": {SCHEMA_VERSION}')
         report: Report = _built(Report, value, "the report")
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise Malformed(str(error)) from None
+    except RecursionError:
+        raise too_deep() from None
     return report
 
 

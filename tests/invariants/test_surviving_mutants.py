@@ -103,7 +103,7 @@ def test_bad_reports_name_the_file_and_the_cause(project):
     for content, cause in [
         ("", ":1 does not parse (invalid JSON: expecting value)"),
         (STRYKER[:200], "does not parse (invalid JSON"),
-        ("[" * 100_000, "nested too deeply"),
+        ("[" * 100_000, "limit of 200 levels"),
         ("[]", "is no report of Infection, Stryker, Mull or mutmut"),
         ({"schemaVersion": "1", "files": {"a.js": 1}}, "mutants is missing or is not a list"),
         (unplaced, "location.start.line is missing or is not a whole number"),

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from audit.model import Malformed
 from audit.readers.mutants.facts import Fate, Mutant, MutatedFile, MutationReport, one_line, text_digest
+from audit.readers.nesting import too_deep
 from audit.readers.text import decode_text
 from audit.readers.values import dig, string, table
 
@@ -57,8 +58,10 @@ def parsed_json(text: str) -> Any:
         return json.JSONDecoder().raw_decode(text[start.end() :].replace('<"+"', "<"))[0] if start else None
     except json.JSONDecodeError as error:
         raise Malformed(f"invalid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno) from None
-    except (ValueError, RecursionError):
-        raise Malformed("invalid JSON: it is nested too deeply, or a number is too long") from None
+    except ValueError:
+        raise Malformed("invalid JSON: a number is too long") from None
+    except RecursionError:
+        raise too_deep() from None
 
 
 def _field(value: Any, kind: type[T], *keys: str) -> T:

@@ -43,7 +43,7 @@ class Api(Web):
         reference, what = f"{path}?per_page=100", key or path.rpartition("/")[2]
         for _ in range(_MOST_PAGES):
             page = self.get(reference, _JSON)
-            rows = page and (dig(parse_json(page), key) if key else parse_json(page))
+            rows = page and (dig(parse_json(self, page), key) if key else parse_json(self, page))
             if not page or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
                 raise foreign(self, f"a list of {what}")
             yield from rows

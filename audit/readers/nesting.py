@@ -1,0 +1,42 @@
+"""The limit on nesting. Where a parser would be slow to reach it, the text is tested first."""
+
+import re
+from typing import Any
+
+from audit.model import Unverified
+
+MOST_LEVELS = 200
+
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_TOML_STEPS = rf"\.[ \t]*+(?:(?:[\w-]++|{_QUOTED})[ \t]*+\.[ \t]*+){{{MOST_LEVELS - 1}}}"
+_TOML_TEXT = rf"""\#.*|"{{3}}(?:[^\\]|\\[\s\S])*?(?:"{{3,5}}|\Z)|'{{3}}[\s\S]*?(?:'{{3,5}}|\Z)|{_QUOTED}"""
+_SCRIPT_TOKEN = rb"""(?s)([(\[{])|([)\]}])|//[^\n]*+|/\*.*?(?:\*/|\Z)|`[^`]*+`?|(["'])(?:\\.|(?!\3)[^\\\n])*+\3?"""
+
+
+def too_deep() -> Unverified:
+    return Unverified(f"it nests past the limit of {MOST_LEVELS} levels and was not read; flatten it")
+
+
+def check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MOST_LEVELS + 1):
+        # YAML aliases share objects, and each is visited once per level.
+        containers = {id(item): item for item in level if isinstance(item, dict | list)}.values()
+        if not containers:
+            return
+        level = [item for held in containers for item in (held.values() if isinstance(held, dict) else held)]
+    raise too_deep()
+
+
+def check_toml_keys(text: str) -> None:
+    """The time that tomllib takes for a dotted key grows with the square of its parts."""
+    if re.search(_TOML_STEPS, text) and any(token[1] for token in re.finditer(f"({_TOML_STEPS})|{_TOML_TEXT}", text)):
+        raise too_deep()
+
+
+def check_brackets(script: bytes) -> None:
+    depth = 0
+    for token in re.finditer(_SCRIPT_TOKEN, script):
+        depth += bool(token[1]) - bool(token[2])
+        if depth > MOST_LEVELS:
+            raise too_deep()
