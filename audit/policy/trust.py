@@ -25,6 +25,10 @@ def is_document(path: str) -> bool:
 def settings_in(tree: Snapshot, origin: str) -> dict[str, Any] | None:
     """The policy of a snapshot, or None if it has none."""
     if tree.find("", [POLICY_FILE]) is None:
+        # A commit is past renaming, and refusing it would also stop the change that repairs it.
+        for name in () if tree.commit else tree.names(""):
+            if name != POLICY_FILE == name.lower():
+                raise Refused(f"Rename {name} to {POLICY_FILE}: a policy is not read under another name.")
         return None
     try:
         return tree.facts(read_policy, POLICY_FILE)

@@ -13,9 +13,9 @@ _SAME_AS_WERROR = r"(?i)COMPILE_WARNING_AS_ERROR\W{1,4}(?:ON|TRUE|1)\b|\bwerror 
 def read_compiler_flags(data: bytes) -> dict[str, int]:
     """Each flag outside comments, with the first line that has it. A list of sanitizers gives one flag for each."""
     found: dict[str, int] = {}
-    if not re.search(rb"(?i)-W|/W|sanitize=|error", data):
+    if not re.search(r"(?ai)-W|/W|sanitize=|error", text := decode_text(data)):
         return found
-    for number, line in enumerate(decode_text(data).split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         code = re.sub(_SAME_AS_WERROR, " -Werror ", re.split(r"(?:^|\s)#", line)[0])
         for flag in re.findall(_FLAG, code):
             name, _, values = flag.partition("=")

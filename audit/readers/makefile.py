@@ -7,7 +7,7 @@ from typing import NamedTuple
 from audit.readers.scripts import Script, Step, Variable
 from audit.readers.text import decode_text
 
-_ASSIGNMENT = r"(?:(?:export|override) +)*+([\w.-]++)\s*+(\?|\+|!|:{0,3})=\s*(.*)"
+_ASSIGNMENT = r"(?:(?:export|override)\s+)*+([\w.-]++)\s*+(\?|\+|!|:{0,3})=\s*(.*)"
 
 
 class Makefile(NamedTuple):
@@ -28,7 +28,7 @@ def read_makefile(data: bytes) -> Makefile:
         if match := re.fullmatch(_ASSIGNMENT, line):
             value = f"$(shell {match[3]})" if match[2] == "!" else match[3]
             assignments.append((match[2], Variable(match[1], value, number)))
-        elif line.startswith(("include ", "-include ", "sinclude ")):
+        elif re.match(r"[-s]?include\s", line):
             includes += line.split()[1:]
         elif ":" in line and not line.startswith(("ifeq", "ifneq")):
             names, _, rest = line.partition(":")

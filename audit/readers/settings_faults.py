@@ -8,6 +8,7 @@ from audit.readers.blankness import is_blank
 from audit.readers.documents import Document, Syntax, read_document
 from audit.readers.lines import nearest_line, read_lines
 from audit.readers.positions import KeyPath
+from audit.readers.text import decode_text
 from audit.readers.xml_tree import read_xml
 
 _LINKS = "require require-dev conflict replace provide"
@@ -73,7 +74,7 @@ def _parsed(data: bytes, name: str, syntax: Syntax) -> tuple[Syntax, Document]:
     try:
         return syntax, read_document(data, syntax)
     except Malformed:
-        if name != ".eslintrc" or data.lstrip().startswith(b"{"):
+        if name != ".eslintrc" or decode_text(data).lstrip().startswith("{"):
             raise
     return "yaml", read_document(data, "yaml")
 

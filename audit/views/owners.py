@@ -20,7 +20,9 @@ def owners_of(package: PackageView, finding: Finding) -> tuple[str, ...]:
     if finding.path is not None and paths.escapes(finding.path):
         return _owners(package.workspace.top, paths.join(package.repository.prefix, finding.path))
     manifest = package.manifest.path if package.manifest else "."
-    return _owners(package.repository, finding.path or manifest)
+    path = finding.path or manifest
+    # A rule such as `/src/` only matches what lies below the folder.
+    return _owners(package.repository, f"{path}/" if package.tree.is_folder(path) else path)
 
 
 @derived

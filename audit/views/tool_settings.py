@@ -14,7 +14,7 @@ from audit.readers.positions import KeyPath
 from audit.readers.syntax import language_of
 from audit.readers.tool_files import TOOL_FILES, ToolFile
 from audit.readers.values import dig, items, strings
-from audit.readers.xml_tree import Element, read_xml
+from audit.readers.xml_tree import Element, read_attribute_lines, read_xml
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
 
@@ -72,14 +72,10 @@ def parsed(tree: Snapshot, tool: str, path: str) -> Settings:
         return Settings(tree, path, ToolFile(name, "script"), *tree.facts(read_js_settings, path, language))
     file = file or ToolFile(name, _SYNTAXES.get(name.rpartition(".")[2]) or TOOL_FILES[tool][0].syntax)
     if file.syntax == "xml":
-        root, rows = whole_xml(tree, path), tree.read(path).splitlines()
+        root = whole_xml(tree, path)
         if root.name == "include":
             return Settings(tree, path, file, Computed(root.attributes.get("href", path)), {})
-        lines: dict[KeyPath, int] = {
-            (key,): next((n for n, row in enumerate(rows, 1) if n >= root.line and key.encode() in row), root.line)
-            for key in root.attributes
-        }
-        return Settings(tree, path, file, root.attributes, lines)
+        return Settings(tree, path, file, root.attributes, tree.facts(read_attribute_lines, path))
     if file.syntax == "script" or language:
         return Settings(tree, path, file, Computed(tree.blob(path) or path), {})
     return Settings(tree, path, file, tree.facts(read_document, path, file.syntax).value)

@@ -8,6 +8,7 @@ from audit.git.snapshot import Snapshot
 from audit.readers.dependencies.requirements import canonical
 from audit.readers.documents import read_document
 from audit.readers.python_setup import read_setup_call, read_version
+from audit.readers.text import decode_text
 from audit.readers.values import dig, items, leaves, string, strings, table
 from audit.workspace.manifest import Ecosystem, Manifest, Members, anchored
 
@@ -74,8 +75,9 @@ def _version_from(tree: Snapshot, folder: str, source: dict[str, Any]) -> str | 
     modules = [f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__init__.py")] if module else []
     for name in [*strings(source, "file"), *modules]:
         if tree.is_file(path := paths.join(folder, name)):
-            plain = None if name.endswith(".py") else re.fullmatch(rb"\W*?v?(\d[\w.+!-]*)\s*", tree.read(path))
-            return plain[1].decode() if plain else tree.facts(read_version, path)
+            text = "" if name.endswith(".py") else decode_text(tree.read(path))
+            plain = re.fullmatch(r"\W*?v?(\d[\w.+!-]*)\s*", text, re.ASCII)
+            return plain[1] if plain else tree.facts(read_version, path)
     return None
 
 

@@ -47,7 +47,7 @@ BY_NAME: dict[str, Declaring | Locking] = {
     "yarn.lock": Locking("npm", locks.read_yarn_lock),
     "bun.lock": Locking("npm", locks.read_bun_lock),
 }
-ENDINGS = (*BY_NAME, ".txt", ".in", ".toml")
+ENDINGS = (*BY_NAME, ".txt", ".TXT", ".in", ".toml")
 """A quick first test of a path."""
 
 
@@ -57,7 +57,7 @@ def format_of(path: str) -> Declaring | Locking | None:
         return BY_NAME[name]
     if name.endswith(".toml"):
         return BY_NAME["pylock.toml"] if name.startswith("pylock.") else None
-    if not name.endswith((".txt", ".in")) or "requirements" not in path.lower():
+    if not name.endswith((".txt", ".TXT", ".in")) or "requirements" not in path.lower():
         return None
     gathered = paths.basename(paths.parent(path)) == "requirements" and not re.match(r"(?i)constraints|readme", name)
     return REQUIREMENTS if gathered or re.search(r"(?i)(?:^|[-_.])requirements", name) else None

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from audit.listings import USUAL_REGISTRY
+from audit.model import Malformed
 from audit.readers.dependencies.model import TRANSITIVE, Declared, Dependency, Source
-from audit.readers.text import decode_text
+from audit.readers.text import decode_text, line_at
 
 _NAMED = r"([A-Za-z0-9][A-Za-z0-9._-]*+)\s*+(?:\[[^\]]*+\])?+\s*+(?:@\s*+(\S++).*|([(<>=!~][^;]*+)?(?:;.*)?)"
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".tar.bz2", ".tar.xz", ".tgz")
@@ -60,6 +61,9 @@ def option_of(line: str, *names: str) -> str | None:
 
 def read_requirements(data: bytes) -> Declared:
     dependencies, whole = [], decode_text(data)
+    if "\0" in whole:
+        # Windows PowerShell's `>>` appends UTF-16 to any file.
+        raise Malformed("it holds NUL characters, as a mix of UTF-8 and UTF-16 does", line_at(whole, whole.index("\0")))
     indirect = _indirect_lines(whole)
     for number, line in logical_lines(whole):
         text = option_of(line, "--editable", "-e") if line.startswith("-") else re.split(r"\s--", line)[0]
