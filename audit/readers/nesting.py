@@ -13,8 +13,8 @@ _TOML_TEXT = rf"""\#.*|"{{3}}(?:[^\\]|\\[\s\S])*?(?:"{{3,5}}|\Z)|'{{3}}[\s\S]*?(
 _SCRIPT_TOKEN = rb"""(?s)([(\[{])|([)\]}])|//[^\n]*+|/\*.*?(?:\*/|\Z)|`[^`]*+`?|(["'])(?:\\.|(?!\3)[^\\\n])*+\3?"""
 
 
-def too_deep() -> Unverified:
-    return Unverified(f"it nests past the limit of {MOST_LEVELS} levels and was not read; flatten it")
+def too_deep(levels: int = MOST_LEVELS) -> Unverified:
+    return Unverified(f"it nests past the limit of {levels} levels and was not read; flatten it")
 
 
 def check_depth(value: Any) -> None:
@@ -34,9 +34,9 @@ def check_toml_keys(text: str) -> None:
         raise too_deep()
 
 
-def check_brackets(script: bytes) -> None:
+def check_brackets(script: bytes, levels: int = MOST_LEVELS) -> None:
     depth = 0
     for token in re.finditer(_SCRIPT_TOKEN, script):
         depth += bool(token[1]) - bool(token[2])
-        if depth > MOST_LEVELS:
-            raise too_deep()
+        if depth > levels:
+            raise too_deep(levels)

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from audit.model import Unverified
+from audit.readers.nesting import check_brackets
 from audit.readers.text import decode_text
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ _GRAMMARS: dict[Language, tuple[str, str]] = {
     "cpp": ("tree_sitter_cpp", "language"),
 }
 _MOST_INDENTS = 300
+_LARGE = 1024 * 1024
+_MOST_BRACKETS = 10_000
 _MOST_RESCANNED = 200_000_000
 
 
@@ -74,6 +77,9 @@ def parse(source: bytes, language: Language) -> "Node":
     """The root node for what `source_of` gave. Raises Unverified for a file that the grammar would not survive."""
     from tree_sitter import Parser
 
+    # Each open bracket costs the parser hundreds of bytes, and it dies when memory runs out.
+    if len(source) > _LARGE:
+        check_brackets(source, _MOST_BRACKETS)
     if language == "python":
         _require_tame_python(source)
     return Parser(_grammar(language)).parse(source).root_node

@@ -22,6 +22,9 @@ def parse_yaml(text: str) -> tuple[Any, Keys]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
+        # Looking ahead, libyaml can reach its own limit before ours is met.
+        if "nesting depth" in cause:
+            raise too_deep() from None
         raise Malformed(f"invalid YAML: {cause}", mark.line + 1 if mark else None) from None
     return builder.value, Keys(builder.lines, tuple(builder.repeats))
 

@@ -52,6 +52,10 @@ def _entities():
     return f'<!DOCTYPE psalm [<!ENTITY e0 "ha">{levels}]><psalm errorLevel="&e11;"/>'
 
 
+def _nested_source():
+    return "// eslint-disable-next-line\n" + _lists("a = ")(4 * MB)
+
+
 def _nested(start, path, before, text, **others):
     """One level too many, and as many as fit below the limit of size."""
     size = len(text(2)) - len(text(1))
@@ -99,6 +103,7 @@ EXCESSES = {
     "large stored report": Excess("python", "report.json", *_LOCK, arguments=_MERGE),
     "YAML aliases": Excess("python", _WORKFLOW, _aliases, "aliases", _JOBS),
     "YAML merges": Excess("python", _WORKFLOW, _merges, "aliases", _JOBS),
+    "nested source": Excess("npm", "src/index.js", _nested_source, "limit of 10000 levels"),
     "XML entities": Excess("composer", "psalm.xml", _entities, "declares the entity", '<psalm errorLevel="1"/>'),
     **{f"{kind}, {size}": excess for kind, sizes in _NESTED.items() for size, excess in sizes.items()},
 }
