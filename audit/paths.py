@@ -82,7 +82,7 @@ def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
 
 @cache
 def _compiled(glob: str) -> re.Pattern[str]:
-    glob = glob.removeprefix("./").rstrip("/")
+    glob = re.sub(r"(?<![^/])\*\*(?:/\*\*)+(?![^/])", "**", glob.removeprefix("./").rstrip("/"))
     try:
         return re.compile("" if glob == "." else _translated(glob), re.DOTALL)
     except re.error:
@@ -97,7 +97,9 @@ def _translated(glob: str) -> str:
         elif len(token) == 1:
             parts.append(re.escape(token))
         elif token[0] == "[":
-            parts.append(token.replace("[!", "[^", 1))
+            # Doubled, these signs are reserved for operations on sets.
+            members = re.sub(r"[&|~]|(?<=-)-", r"\\\g<0>", token.replace("[!", "[^", 1))
+            parts.append(f"(?!/){members}")
         else:
             parts.append(f"(?:{'|'.join(map(_translated, token[1:-1].split(',')))})")
     return "".join(parts)

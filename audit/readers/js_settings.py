@@ -1,8 +1,11 @@
 """What a JavaScript or TypeScript settings file exports, as far as that can be seen without running it."""
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from audit.model import Malformed
+from audit.readers.documents import read_document
 from audit.readers.nesting import check_brackets
 from audit.readers.positions import KeyPath
 from audit.readers.syntax import Language, line_of, parse, source_of, text_of, walk
@@ -51,6 +54,16 @@ def _plain(value: Any, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
 
 def _parts(node: "Node | None") -> "list[Node]":
     return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def _string(written: str) -> str:
+    """What a quoted text stands for. Any other stays as it is."""
+    if not written.startswith(("'", '"')):
+        return written
+    if "\\" in written:
+        with suppress(Malformed):
+            return str(read_document(written.encode(), "json5").value)
+    return written[1:-1]
 
 
 def _merged(base: dict[str, _Entry], top: Any, line: int, deep: bool = False) -> dict[str, _Entry]:
@@ -110,7 +123,7 @@ class _Module:
         if kind in ("number", "unary_expression") and re.fullmatch(r"-?\d{1,9}(\.\d*)?", text_of(node)):
             return float(text_of(node))
         if kind in ("true", "false", "null", "undefined", "string"):
-            return text_of(node)[1:-1] if kind == "string" else {"true": True, "false": False}.get(kind)
+            return _string(text_of(node)) if kind == "string" else {"true": True, "false": False}.get(kind)
         if kind in _WRAPPERS and parts:
             return self._value(parts[0], depth + 1)
         if kind in ("identifier", "shorthand_property_identifier"):
@@ -162,7 +175,7 @@ class _Module:
             elif part.type == "shorthand_property_identifier":
                 built[text_of(part)] = _Entry(self._value(part, depth), line_of(part))
             elif key and value:
-                built[text_of(key).strip("[]").strip("'\"")] = _Entry(self._value(value, depth), line_of(part))
+                built[_string(text_of(key).strip("[]"))] = _Entry(self._value(value, depth), line_of(part))
         return built
 
     def _computed(self, node: "Node") -> Computed:

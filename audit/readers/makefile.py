@@ -1,4 +1,4 @@
-"""The variables and rules of a Makefile. Both arms of a conditional count."""
+"""The variables and rules of a Makefile. Both arms of a conditional count, as do the lines of a `define`."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def read_makefile(data: bytes) -> Makefile:
     own: dict[str, list[Variable]] = {}
     assignments, includes, current = [], list[str](), list[str]()
     for number, text in _logical_lines(decode_text(data)):
-        line = "" if text.startswith("\t") and current else text.partition("#")[0].replace("\\\n", " ").strip()
+        line = "" if text.startswith("\t") and current else _without_comment(text)
         recipe = text if text.startswith("\t") else ""
         if match := re.fullmatch(_ASSIGNMENT, line):
             value = f"$(shell {match[3]})" if match[2] == "!" else match[3]
@@ -54,6 +54,10 @@ def read_makefile(data: bytes) -> Makefile:
         if not name.startswith(".")
     }
     return Makefile(targets, tuple(assignments), tuple(includes))
+
+
+def _without_comment(text: str) -> str:
+    return re.split(r"(?<!\\)#", text, maxsplit=1)[0].replace("\\#", "#").replace("\\\n", " ").strip()
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 _TOKEN = (
-    r"(?P<blank>[ \t]+|\\\n|#.*)|(?P<heredoc><<-?[ \t]*['\"\\]?(?P<end>\w+)['\"]?)"
-    r"|(?P<redirect>&>>?|\d?[<>]+[&|]?)|(?P<operator>&&|\|\||;;|\|&|[;&|()\n])"
+    r"(?P<blank>[ \t]+|\\\n|#.*)|(?P<heredoc><<-?[ \t]*['\"\\]?(?P<end>\w[\w.-]*)['\"]?)"
+    r"|(?P<redirect>&>>?|\d*+[<>]+[&|]?)|(?P<operator>&&|\|\||;;|\|&|[;&|()\n])"
 )
 _PIECE = r"""'[^']*+'?|\\[\s\S]?|`[^`]*+`?|\$[({]|[^\s;&|()<>'"\\`${}]++|[\s\S]"""
 _CONDITIONS = frozenset({"if", "elif", "while", "until", "!"})
@@ -61,7 +61,7 @@ def _tokens(text: str) -> Iterator[tuple[str, int, bool]]:
         elif match["operator"]:
             yield match[0], line, False
             if heredoc and match[0] == "\n":
-                closing = re.compile(rf"(?m)^[ \t]*{heredoc}$").search(text, end)
+                closing = re.compile(rf"(?m)^[ \t]*{re.escape(heredoc)}$").search(text, end)
                 end, heredoc = closing.end() if closing else len(text), ""
         else:
             heredoc, redirected = match["end"] or heredoc, redirected or bool(match["redirect"])

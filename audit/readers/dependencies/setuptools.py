@@ -35,13 +35,14 @@ def read_setup_cfg(data: bytes) -> Declared:
     lists, text = list(_lists(data)), decode_text(data).split("\n")
     lines = read_lines(data, "ini") if lists else {}
     for keys, group, value in lists:
-        line = lines.get(keys, 1)
+        line = lines.get(keys, 1) + value.startswith("\n")
         for _, entry in logical_lines(value if "\n" in value else value.replace(";", "\n")):
             # The parser drops comment lines, so an entry's place in the value is not its place in the file.
             while line < len(text) and (entry not in text[line - 1] or text[line - 1].lstrip()[0] in "#;"):
                 line += 1
             if not value.startswith("file:") and (found := parse_requirement(entry)):
                 dependencies.append(found._replace(group=group, line=line))
+            line += "\n" in value and line < len(text)
     return Declared(tuple(dependencies))
 
 
