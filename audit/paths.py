@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 POLICY_FILE = "package-audit.toml"
 LEDGER_FILE = "package-audit.lock"
@@ -15,7 +15,9 @@ _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "*": "[^/]*", "?
 
 def join(folder: str, relative: str) -> str:
     """The normal form of `relative` as seen from `folder`. See `escapes` for results outside the repository."""
-    joined = posixpath.normpath(posixpath.join(folder, relative))
+    joined = f"{folder}/{relative}" if folder and not relative.startswith("/") else relative
+    if "./" in joined or "//" in joined or joined.endswith((".", "/")):
+        joined = posixpath.normpath(joined)
     return "" if joined == "." else joined
 
 
@@ -40,12 +42,13 @@ def relative(path: str, folder: str) -> str:
     return path[len(folder) + 1 :] if folder and within(path, folder) else path
 
 
-def upwards(folder: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def upwards(folder: str) -> tuple[str, ...]:
     """The folder, and then each one around it up to the root."""
+    places = [folder]
     while folder:
-        yield folder
-        folder = parent(folder)
-    yield ""
+        places.append(folder := parent(folder))
+    return tuple(places)
 
 
 def matches(path: str, globs: Iterable[str]) -> bool:

@@ -11,7 +11,7 @@ from audit.engine.judging import judge
 from audit.engine.opening import consult_remotes, open_workspace
 from audit.engine.reporting import package_report, report_of
 from audit.engine.request import Request
-from audit.engine.selection import require_packages, select
+from audit.engine.selection import select
 from audit.engine.shards import bearing_on, order_of, share, state_of
 from audit.engine.tasks import Task, queries_of
 from audit.model import Report, Result
@@ -22,7 +22,6 @@ from audit.views import Invariant, PackageView, WorkspaceView
 def check(request: Request) -> Report:
     require_known((*request.scope.only, *request.scope.skip))
     with open_workspace(request) as (root, workspace):
-        require_packages(root, workspace)
         if request.changed:
             consult_remotes(request, [repository.references for repository in workspace.repositories])
         packages = select(request, root, workspace)

@@ -11,14 +11,23 @@ from contextlib import suppress
 from enum import Enum
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from audit.atomic import write_atomically
 from audit.git.memo import Memo, Table
 from audit.model import Malformed
 from audit.version import __version__
 
-_SPARE_ENTRIES = 20_000
+_SPARE_BYTES = 8 << 20
+_MOST_BLANKS = 500_000
+
+
+class News(NamedTuple):
+    """What a run has added to one table, and the keys that it has used."""
+
+    fresh: dict[Hashable, bytes]
+    blank: dict[Hashable, set[str]]
+    used: list[Hashable]
 
 
 class _Facts(pickle.Unpickler):
@@ -34,21 +43,29 @@ class _Facts(pickle.Unpickler):
 
 
 class _StoredTable(Table):
-    def __init__(self, file: Path) -> None:
+    """Each value is pickled by itself, since a run reads few of them."""
+
+    def __init__(self, file: str) -> None:
         super().__init__()
         self._file = file
         self._stored: dict[Hashable, bytes] = {}
         self._fresh: list[Hashable] = []
+        self._used: set[Hashable] = set()
         with suppress(Exception):
-            content = file.read_bytes()
-            if content[:12] == _header(content[12:]):
-                self._stored = dict(_Facts(io.BytesIO(content[12:])).load())
+            with open(file, "rb", buffering=0) as stream:
+                content = stream.read()
+            if content[:12] == _header(body := content[12:]):
+                self._stored, self.blank = _Facts(io.BytesIO(body)).load()
+        self._blanks, self._grown = self._count_blanks(), False
+
+    def _count_blanks(self) -> int:
+        return sum(map(len, self.blank.values()))
 
     def get(self, key: Hashable) -> Any:
         if key not in self.known:
             stored = self._stored[key]
             try:
-                self.known[key] = _Facts(io.BytesIO(stored)).load() if stored else ()
+                self.known[key] = _Facts(io.BytesIO(stored)).load()
             except Exception:
                 raise KeyError(key) from None
         return self.known[key]
@@ -57,20 +74,33 @@ class _StoredTable(Table):
         self.known[key] = value
         self._fresh.append(key)
 
-    def save(self) -> None:
-        if not self._fresh:
-            return
-        if len(self._stored) > 2 * len(self.known) + _SPARE_ENTRIES:
-            self._stored = {key: self._stored[key] for key in self.known if key in self._stored}
-        with suppress(OSError, pickle.PicklingError, RecursionError):
-            for key in self._fresh:
-                value = self.known[key]
-                # Most files have no facts of a kind, and those entries are the cheapest to load.
-                self._stored[key] = b"" if type(value) is tuple and not value else pickle.dumps(value)
-            body = pickle.dumps(self._stored)
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(self._file, _header(body) + body)
+    def news(self) -> News:
+        fresh = {}
+        for key in self._fresh:
+            with suppress(pickle.PicklingError, RecursionError):
+                fresh[key] = pickle.dumps(self.known[key])
         self._fresh.clear()
+        return News(fresh, self.blank if self._count_blanks() > self._blanks else {}, list(self.known))
+
+    def learn(self, news: News) -> None:
+        self._stored |= news.fresh
+        self._used.update(news.used)
+        self._grown |= bool(news.fresh or news.blank)
+        for arguments, blobs in news.blank.items():
+            self.blank.setdefault(arguments, set()).update(blobs)
+
+    def save(self) -> None:
+        self.learn(self.news())
+        if not self._grown:
+            return
+        used = {key: self._stored[key] for key in self._used if key in self._stored}
+        if sum(map(len, self._stored.values())) > 2 * sum(map(len, used.values())) + _SPARE_BYTES:
+            self._stored = used
+        with suppress(OSError, pickle.PicklingError):
+            body = pickle.dumps((self._stored, self.blank if self._count_blanks() < _MOST_BLANKS else {}))
+            os.makedirs(os.path.dirname(self._file), mode=0o700, exist_ok=True)
+            write_atomically(Path(self._file), _header(body) + body)
+        self._blanks, self._grown = self._count_blanks(), False
 
 
 class Cache(Memo):
@@ -78,22 +108,37 @@ class Cache(Memo):
 
     lasting = True
 
-    def __init__(self, repository: Path) -> None:
+    def __init__(self, home: Path, repository: Path) -> None:
         super().__init__()
-        self._folder = cache_home() / hashlib.sha256(os.fsencode(repository)).hexdigest()[:16]
+        self._folder = os.path.join(home, hashlib.sha256(os.fsencode(repository)).hexdigest()[:16])
+        self._opened: dict[str, _StoredTable] = {}
 
-    def _open(self, name: str) -> Table:
-        return _StoredTable(self._folder / name)
+    def _open(self, name: str) -> _StoredTable:
+        if name not in self._opened:
+            self._opened[name] = _StoredTable(os.path.join(self._folder, name))
+        return self._opened[name]
+
+    def news(self) -> dict[str, News]:
+        """For a worker process to hand to `learn` in the main one."""
+        return {name: table.news() for name, table in self._opened.items()}
+
+    def learn(self, news: dict[str, News]) -> None:
+        for name, part in news.items():
+            if part.fresh or part.blank or name in self._opened:
+                self._open(name).learn(part)
 
     def save(self) -> None:
-        for table in self.tables.values():
-            if isinstance(table, _StoredTable):
-                table.save()
+        for table in self._opened.values():
+            table.save()
 
 
 def cache_home() -> Path:
     if chosen := os.environ.get("PACKAGE_AUDIT_CACHE"):
         return Path(chosen)
+    # The library takes as long to import as a small audit takes to run its invariants.
+    if sys.platform == "linux":
+        named = os.environ.get("XDG_CACHE_HOME", "")
+        return Path(named if os.path.isabs(named) else os.path.expanduser("~/.cache"), "package-audit")
     from platformdirs import user_cache_path
 
     return user_cache_path("package-audit")
@@ -108,7 +153,7 @@ def _edition() -> bytes:
     """Changes with the readers, the schema and the installed libraries, any of which may change a fact."""
     package = Path(__file__).parent.parent
     stamps = [os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
-    for top in ("readers", "policy"):
+    for top in ("readers", "policy", "views"):
         for folder, folders, files in os.walk(package / top):
             folders[:] = sorted(set(folders) - {"__pycache__"})
             stamps += [os.stat(os.path.join(folder, file)).st_mtime_ns for file in sorted(files)]

@@ -1,17 +1,18 @@
 """Opens a workspace: its repositories, the policy that judges them, and the views."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from audit.engine.cache import Cache
+from audit.engine.cache import Cache, cache_home
 from audit.engine.catalogue import catalogue
 from audit.engine.parallel import each
 from audit.engine.request import Request
 from audit.git.memo import Memo
 from audit.git.process import on_disk
 from audit.git.repository import Repository
+from audit.git.snapshot import Snapshot
 from audit.model import Mode, Refused, Unverified
 from audit.paths import POLICY_FILE
 from audit.policy.settings import Policy
@@ -21,6 +22,8 @@ from audit.readers.values import string
 from audit.views import RepositoryView, WorkspaceView
 from audit.workspace.layout import child_repositories, find_root
 from audit.workspace.references import References
+
+_MOST_AT_ONCE = 4
 
 
 @contextmanager
@@ -32,12 +35,15 @@ def open_workspace(request: Request) -> Iterator[tuple[Path, WorkspaceView]]:
         def opened(prefix: str) -> Repository:
             folder = on_disk(root, prefix)
             staged = request.staged and folder == request.start.resolve()
-            repository = Repository(folder, Cache(folder) if request.cache else Memo(), staged)
+            repository = Repository(folder, Cache(cache_home(), folder) if request.cache else Memo(), staged)
             stack.callback(repository.close)
             return repository
 
         try:
             top = opened("")
+            top.look_ahead()
+            # Git works while the invariants are imported.
+            catalogue()
             children = child_repositories(root, top.worktree.repositories)
             yield root, _view(request, {"": top} | {prefix: opened(prefix) for prefix in children})
         except Unverified as error:
@@ -58,12 +64,22 @@ def _view(request: Request, repositories: dict[str, Repository]) -> WorkspaceVie
         references = References(repository, default, policy.workspace_list("release-branches"), request.base)
         if not prefix:
             references.inherit_remote(first)
-        committed = request.mode is Mode.RELEASE and repository.head
-        tree = repository.snapshot(repository.head) if committed else repository.worktree
-        return RepositoryView(workspace, prefix, references, tree)
+        return RepositoryView(workspace, prefix, references)
 
-    workspace.repositories = each(viewed, list(repositories), request, "Reading repositories")
+    workspace.repositories = list(map(viewed, repositories))
     return workspace
+
+
+def open_repositories(request: Request, repositories: Sequence[RepositoryView]) -> None:
+    """A repository is read when it is first needed. This reads several side by side."""
+
+    def read(view: RepositoryView) -> Snapshot:
+        view.references.repository.look_ahead()
+        return view.tree
+
+    # Each keeps four git processes busy.
+    jobs = min(request.jobs or _MOST_AT_ONCE, _MOST_AT_ONCE)
+    each(read, [view for view in repositories if not view.is_open], request._replace(jobs=jobs), "Reading repositories")
 
 
 def consult_remotes(request: Request, repositories: Iterable[References]) -> None:

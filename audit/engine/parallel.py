@@ -15,6 +15,8 @@ DEFAULT_JOBS = 16
 
 def each(work: Callable[[Item], T], items: Sequence[Item], request: Request, stage: str) -> list[T]:
     """The results in the order of the items. If some fail, the error of the first of them is raised."""
+    if not items:
+        return []
     pending = list(reversed(range(len(items))))
     finished: SimpleQueue[int] = SimpleQueue()
     results: dict[int, T] = {}
@@ -32,16 +34,20 @@ def each(work: Callable[[Item], T], items: Sequence[Item], request: Request, sta
                 errors[position] = error
             finished.put(position)
 
+    count = min(len(items), request.jobs or DEFAULT_JOBS)
+    threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
     with request.progress(stage, len(items)) as advance:
         try:
             # Daemon threads, because an executor would make Ctrl-C wait for every slow server.
-            for _ in range(min(len(items), request.jobs or DEFAULT_JOBS)):
-                threading.Thread(target=serve, daemon=True).start()
+            for thread in threads:
+                thread.start()
             for _ in items:
                 finished.get()
                 advance()
         finally:
             pending.clear()
+    for thread in threads:
+        thread.join()
     if errors:
         raise errors[min(errors)]
     return [results[position] for position in range(len(items))]

@@ -1,6 +1,6 @@
 """Puts results together into the report, with what its readers need beside them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 
 from audit import paths
@@ -9,12 +9,17 @@ from audit.engine.judging import verdict_of
 from audit.engine.request import Request
 from audit.model import Bar, Grant, Level, PackageReport, Report, Result, Rule, Skipped, Unverified
 from audit.version import __version__
-from audit.views import Invariant, PackageView, WorkspaceView
+from audit.views import Invariant, PackageView, RepositoryView, WorkspaceView
 from audit.views.waivers import offered
 from audit.workspace.folders import kinds_along
 
 
-def report_of(workspace: WorkspaceView, rows: tuple[PackageReport, ...], invariants: Iterable[Invariant]) -> Report:
+def report_of(
+    workspace: WorkspaceView,
+    chosen: Iterable[PackageView],
+    rows: tuple[PackageReport, ...],
+    invariants: Iterable[Invariant],
+) -> Report:
     grants = (Grant(*waiver[:5], signed=bool(waiver.signature)) for waiver in offered(workspace))
     return Report(
         __version__,
@@ -25,7 +30,7 @@ def report_of(workspace: WorkspaceView, rows: tuple[PackageReport, ...], invaria
         workspace.policy.source,
         rows,
         reviewers_of(rows),
-        _notes(workspace),
+        _notes(workspace, {package.repository for package in chosen}),
         tuple(map(_rule, invariants)),
         tuple(sorted(grants, key=lambda grant: (grant.expires, grant))),
     )
@@ -72,10 +77,11 @@ def _bars(package: PackageView) -> Iterator[Bar]:
                 yield Bar(reading.tool, name, found.value, path, floor, margin)
 
 
-def _notes(workspace: WorkspaceView) -> tuple[str, ...]:
+def _notes(workspace: WorkspaceView, audited: Set[RepositoryView]) -> tuple[str, ...]:
     notes = [
         f"{path} is not read: the policy lies at the workspace root."
         for repository in workspace.repositories
+        if repository in audited or repository is workspace.top
         for file in repository.tree.under("")
         if file.endswith(paths.POLICY_FILE)
         and paths.basename(path := paths.join(repository.prefix, file)) == paths.POLICY_FILE != path

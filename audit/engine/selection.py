@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from audit import paths
+from audit.engine.opening import open_repositories
 from audit.engine.request import Request
 from audit.git.process import decode
 from audit.model import Refused, Skipped, Unverified
@@ -45,7 +46,10 @@ def select(request: Request, root: Path, workspace: WorkspaceView) -> list[Packa
     else:
         here = _relative(request.start, root)
         chosen = _around(here, workspace) if here and not (request.all or request.changed) else []
-    chosen = list(dict.fromkeys(chosen)) or everything(workspace)
+    if not (chosen := list(dict.fromkeys(chosen))):
+        open_repositories(request, workspace.repositories)
+        require_packages(root, workspace)
+        chosen = everything(workspace)
     if request.staged:
         chosen = [view for view in chosen if view.repository is repository_around(request.start, root, workspace)]
     return [view for view in chosen if _changed(view)] if request.changed else chosen
@@ -60,8 +64,11 @@ def find(word: str, start: Path, root: Path, workspace: WorkspaceView) -> list[P
     for place in [*places, paths.join("", word)]:
         if place is None:
             continue
-        exact = [package for package in workspace.packages if package.identity.path == (place or ".")]
-        below = [package for package in workspace.packages if paths.within(package.identity.path, place)]
+        near = (
+            one for one in workspace.repositories if paths.within(place, one.prefix) or paths.within(one.prefix, place)
+        )
+        below = [package for repository in near for package in _below(place, repository)]
+        exact = [package for package in below if package.identity.path == (place or ".")]
         if found := exact or below or (_around(place, workspace) if place in places else []):
             return found
     short = [
@@ -72,6 +79,7 @@ def find(word: str, start: Path, root: Path, workspace: WorkspaceView) -> list[P
     if len(short) > 1:
         raise Refused(f"{word} could mean {' or '.join(package.name for package in short[:5])}. Give the full name.")
     if not short:
+        require_packages(root, workspace)
         raise Refused(_unknown(word, places, workspace))
     return short
 

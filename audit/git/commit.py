@@ -9,31 +9,40 @@ from audit.git.memo import Memo
 from audit.git.objects import MissingObject, Objects, OversizedObject
 from audit.git.process import Git, decode, encode
 from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
+from audit.git.tracked import Tracked
 from audit.model import Unverified
 
-_REGULAR_FILE = re.compile(r"\x0010\d{4} blob (\w+)\t([^\0]*)")
-_LINK = re.compile(r"\x00120000 blob (\w+)\t([^\0]*)")
+_REGULAR_FILE = r"\x0010\d{4} blob (\w+)\t([^\0]*)"
+_LINK = r"\x00120000 blob (\w+)\t([^\0]*)"
 
 
 class CommitSnapshot(Snapshot):
     commit: str
 
-    def __init__(self, git: Git, objects: Objects, memo: Memo, commit: str, subfolder: str) -> None:
+    def __init__(
+        self, git: Git, objects: Objects, memo: Memo, commit: str, subfolder: str, tracked: Tracked | None
+    ) -> None:
         super().__init__(memo)
         self.commit = commit
-        self._git, self._objects, self._subfolder = git, objects, subfolder
+        self._git, self._objects, self._subfolder, self._tracked = git, objects, subfolder, tracked
 
     @cached_property
-    def _entries(self) -> str:
-        return "\0" + self._git("ls-tree", "-r", "-z", self.commit)
+    def _entries(self) -> tuple[Mapping[str, str], ...]:
+        if self._tracked and (found := self._tracked.at(self.commit)):
+            return found
+        listed = "\0" + self._git("ls-tree", "-r", "-z", self.commit)
+        return tuple({path: blob for blob, path in re.findall(kind, listed)} for kind in (_REGULAR_FILE, _LINK))
 
     @cached_property
     def files(self) -> Mapping[str, str]:
-        return {path: blob for blob, path in _REGULAR_FILE.findall(self._entries)}
+        return self._entries[0]
 
     @cached_property
     def links(self) -> Mapping[str, str]:
-        return {path: blob for blob, path in _LINK.findall(self._entries)}
+        return self._entries[1]
+
+    def blob(self, path: str) -> str | None:
+        return ("files" in vars(self) and self.files.get(path)) or super().blob(path)
 
     def under(self, folder: str) -> Sequence[str]:
         return super().under(folder) if not folder or "files" in vars(self) else sorted(self._walk(folder))

@@ -1,16 +1,16 @@
 """The snapshot of what is staged."""
 
 import os
-from pathlib import Path
 
 from audit.git.process import Git
+from audit.git.tracked import Tracked
 from audit.git.worktree import Worktree
 
 
 class Index(Worktree):
     """A worktree in which every file is read from the object store, and nothing on disk counts."""
 
-    def _scan(self, git: Git, index: Path | None) -> None:
+    def _scan(self, git: Git, tracked: Tracked | None) -> None:
         # The tree is what the commit will hold; the index also lists paths that are only intended to be added.
         tree = git("write-tree").strip()
         for entry in git("ls-tree", "-r", "-z", tree).split("\0")[:-1]:

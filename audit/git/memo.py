@@ -9,6 +9,8 @@ class Table:
 
     def __init__(self) -> None:
         self.known: dict[Hashable, Any] = {}
+        self.blank: dict[Hashable, set[str]] = {}
+        """By the reader's arguments, the blobs in which a survey found nothing. They are nearly all."""
 
     def get(self, key: Hashable) -> Any:
         return self.known[key]

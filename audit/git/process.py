@@ -53,6 +53,22 @@ class Git:
     def __init__(self, folder: Path, variables: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self._environment = {**neutral_environment(), **_FIXED_VARIABLES, **(variables or {})}
+        self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def ask_ahead(self, *arguments: str) -> None:
+        """Let git work on a question meanwhile. The next call with these arguments collects the answer."""
+        if arguments not in self._ahead:
+            self._ahead[arguments] = self.start(arguments)
+
+    def drop(self, *arguments: str) -> None:
+        """Do without an answer that was asked ahead."""
+        if process := self._ahead.pop(arguments, None):
+            with process:
+                process.kill()
+
+    def close(self) -> None:
+        for arguments in list(self._ahead):
+            self.drop(*arguments)
 
     def start(self, arguments: Sequence[str], online: bool = False) -> "subprocess.Popen[bytes]":
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
@@ -71,7 +87,7 @@ class Git:
             raise Refused(f"Cannot run git in {self.folder}: {error.strerror}. Is git installed?") from None
 
     def __call__(self, *arguments: str, stdin: str = "", online: bool = False) -> str:
-        with self.start(arguments, online) as process:
+        with self._ahead.pop(arguments, None) or self.start(arguments, online) as process:
             try:
                 output, errors = process.communicate(encode(stdin), NETWORK_TIMEOUT if online else None)
             except subprocess.TimeoutExpired:
@@ -80,10 +96,11 @@ class Git:
                 process.kill()
         if process.returncode:
             lines = decode(errors).strip().splitlines() or [f"exit status {process.returncode}"]
+            command = next(word for word in arguments if word != "-c" and "=" not in word)
             cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
             if not online and re.fullmatch(r"fatal: transport '.*' not allowed", cause):
                 raise GitFailed("this partial clone lacks objects; run `git fetch --refetch --no-filter`")
-            raise GitFailed(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ')}")
+            raise GitFailed(f"git {command} failed: {cause.removeprefix('fatal: ')}")
         return decode(output)
 
     def attempt(self, *arguments: str) -> str | None:

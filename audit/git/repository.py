@@ -13,10 +13,19 @@ from audit.git.memo import Memo
 from audit.git.objects import Objects
 from audit.git.process import Git, GitFailed, encode, on_disk
 from audit.git.snapshot import EmptySnapshot, Snapshot
+from audit.git.tracked import Tracked
+from audit.git.untracked import LIST_UNTRACKED
 from audit.git.worktree import Worktree
 from audit.model import Refused
 
 _REF_FORMAT = "%(refname)%00%(objectname)%00%(objecttype)%00%(*objectname)%00%(*objecttype)%00%(creatordate:unix)"
+_LIST_REFS = (
+    "for-each-ref",
+    f"--format={_REF_FORMAT}%00%(symref)%00%(HEAD)",
+    "refs/heads",
+    "refs/remotes",
+    "refs/tags",
+)
 
 
 class Ref(NamedTuple):
@@ -80,10 +89,7 @@ class Repository:
     def _listed_refs(self) -> list[list[str]]:
         if not self.versioned:
             return []
-        listed = self.git(
-            "for-each-ref", f"--format={_REF_FORMAT}%00%(symref)%00%(HEAD)", "refs/heads", "refs/remotes", "refs/tags"
-        )
-        return [line.split("\0") for line in listed.split("\n") if line]
+        return [line.split("\0") for line in self.git(*_LIST_REFS).split("\n") if line]
 
     @cached_property
     def refs(self) -> Mapping[str, Ref]:
@@ -147,23 +153,38 @@ class Repository:
     @cached_property
     def worktree(self) -> Worktree:
         """The files on disk or, for a commit hook, those that are staged."""
-        index, algorithm = (self.location.index_file, self.location.algorithm) if self.location else (None, "sha1")
-        return self._present(self.git, self._objects, self.memo, index, algorithm)
+        algorithm = self.location.algorithm if self.location else "sha1"
+        return self._present(self.git, self._objects, self.memo, self._tracked, algorithm)
+
+    @cached_property
+    def _tracked(self) -> Tracked | None:
+        if self.location is None or self._present is Index:
+            return None
+        self.git.ask_ahead(*LIST_UNTRACKED)
+        return Tracked(self.git, self.location.index_file, self.config)
+
+    def look_ahead(self) -> None:
+        """Set git to work on the files and the refs, which every audit asks for."""
+        if self._tracked:
+            self.git.ask_ahead(*_LIST_REFS)
 
     def snapshot(self, commit: str | None) -> Snapshot:
         """The files of a commit. None stands for the time before the first."""
         if commit is not None and commit not in self._snapshots:
             subfolder = self.location.subfolder if self.location else ""
-            self._snapshots[commit] = CommitSnapshot(self.git, self._objects, self.memo, commit, subfolder)
+            tracked = vars(self).get("_tracked")
+            self._snapshots[commit] = CommitSnapshot(self.git, self._objects, self.memo, commit, subfolder, tracked)
         return self._snapshots[commit]
 
     def forget_snapshots(self) -> None:
         self._snapshots = {None: self._snapshots[None]}
 
     def forget_refs(self) -> None:
+        self.git.drop(*_LIST_REFS)
         for name in ("_listed_refs", "refs"):
             vars(self).pop(name, None)
 
     def close(self) -> None:
+        self.git.close()
         self._objects.close()
         self.memo.save()

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from audit import paths
-from audit.git.memo import Memo
+from audit.git.memo import Memo, Table
 from audit.git.process import decode
 from audit.model import Malformed, Unverified
 
@@ -35,6 +35,8 @@ class Snapshot(ABC):
     """Read-only files. A symbolic link is followed as long as it stays inside the snapshot."""
 
     commit: str | None = None
+    faithful = True
+    """False once a file has turned out to hold other bytes than the blob whose id it has."""
 
     def __init__(self, memo: Memo) -> None:
         self._memo = memo
@@ -134,6 +136,10 @@ class Snapshot(ABC):
                     return path
         return None
 
+    def identity(self, path: str) -> str:
+        """The blob id of a file that `read` can read, be it linked or ignored."""
+        return self._locate(path)[1]
+
     def _locate(self, path: str) -> tuple[str, str]:
         if blob := self.blob(path):
             return self.resolve(path) or path, blob
@@ -148,8 +154,19 @@ class Snapshot(ABC):
         self, reader: Callable[[bytes, *Arguments], T], path: str, *arguments: *Arguments, limit: int = FILE_LIMIT
     ) -> T:
         """What a pure, module-level reader makes of a file. It runs once per blob and hashable arguments."""
-        found, blob = self._locate(path)
         table = self._memo.table(f"{reader.__module__}.{reader.__qualname__}")
+        return self._facts(table, reader, path, arguments, limit, None)
+
+    def _facts(
+        self,
+        table: Table,
+        reader: Callable[[bytes, *Arguments], T],
+        path: str,
+        arguments: tuple[*Arguments],
+        limit: int,
+        blank: set[str] | None,
+    ) -> T:
+        found, blob = self._locate(path)
         key = (blob, *arguments) if arguments else blob
         value: T | Malformed
         try:
@@ -162,8 +179,13 @@ class Snapshot(ABC):
                 value = error
             except Unverified as error:
                 raise Unverified(f"{path}: {error}") from None
-            if self._is_blob(data, blob):
+            # Checking a file against its id costs as much as searching it, so only what outlives the run is checked.
+            if (value or self._memo.lasting or blank is None) and not self._is_blob(data, blob):
+                self.faithful = False
+            elif value or blank is None:
                 table.put(key, value)
+            elif self._memo.lasting or self.commit:
+                blank.add(blob)
         if isinstance(value, Malformed):
             raise Malformed(value.cause, value.line, path)
         return value
@@ -176,20 +198,18 @@ class Snapshot(ABC):
         limit: int = FILE_LIMIT,
     ) -> Iterator[tuple[str, T | Unverified]]:
         """`facts` for thousands of regular files of which few have any: those few, and the ones that cannot be read."""
-        known, blobs = self._memo.table(f"{reader.__module__}.{reader.__qualname__}").get, self.files
-        for path in files:
-            value: T | Unverified | None
+        table, blobs = self._memo.table(f"{reader.__module__}.{reader.__qualname__}"), self.files
+        blank = table.blank.setdefault(arguments, set())
+        for path in [path for path in files if blobs.get(path) not in blank]:
             try:
-                value = known((blobs[path], *arguments) if arguments else blobs[path])
-            except KeyError:
-                value = None
-            if value is None or (value and isinstance(value, Malformed)):
-                try:
-                    value = self.facts(reader, path, *arguments, limit=limit)
-                except Unverified as unknown:
-                    value = unknown
-            if value:
-                yield path, value
+                if value := self._facts(table, reader, path, arguments, limit, blank):
+                    yield path, value
+            except Unverified as unknown:
+                yield path, unknown
+
+    def table(self, name: str) -> Table:
+        """Where a reader of several files keeps what it found."""
+        return self._memo.table(name)
 
 
 class EmptySnapshot(Snapshot):

@@ -1,53 +1,26 @@
 """The snapshot of a folder on disk: tracked files as they are now, and untracked ones that are not ignored.
 
-`git status` would run the repository's filters and believe `assume-unchanged`, so the files are compared here.
+`git status` would run the repository's filters and believe `assume-unchanged`, so files in doubt are compared here.
 """
 
 import hashlib
 import os
-import re
 import stat
 from bisect import bisect_left
 from collections.abc import Mapping
-from pathlib import Path
 
 from audit import paths
 from audit.git.memo import Memo
 from audit.git.objects import MissingObject, Objects, OversizedObject
 from audit.git.process import Git, decode, encode
 from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
+from audit.git.tracked import Tracked
+from audit.git.untracked import untracked, unversioned
 from audit.model import Unverified
-
-# Only committed ignore files count, since `.git/info/exclude` can hide anything. These are what people commonly
-# leave to their personal one.
-_PERSONAL = (
-    "node_modules/ /vendor/ .venv/ venv/ site-packages/ __pycache__/ .tox/ .nox/ .*_cache/ *.egg-info/ "
-    ".idea/ .vscode/ .direnv/ .history/ .DS_Store *.swp *~ *.orig"
-)
-_INDEX_ENTRY = re.compile(
-    r"(\d{6}) (\w+) \d\t([^\0]*)\0"
-    r"(?:  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+)\tflags: (\w+)\n)?"
-)
-_SKIP_WORKTREE = 0x40000000
-
-
-def untracked(git: Git) -> list[str]:
-    """Untracked paths that no `.gitignore` covers. A nested repository is one path that ends in a slash."""
-    excludes = [f"--exclude={pattern}" for pattern in _PERSONAL.split()]
-    return git("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", *excludes).split("\0")[:-1]
-
-
-def unversioned(folder: Path) -> list[str]:
-    """The same for a folder outside git, which is asked through an empty repository elsewhere."""
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory() as scratch:
-        Git(Path(scratch))("init", "--bare", "--quiet", "--template=")
-        return untracked(Git(folder, {"GIT_DIR": scratch, "GIT_WORK_TREE": str(folder)}))
 
 
 class Worktree(Snapshot):
-    def __init__(self, git: Git, objects: Objects, memo: Memo, index: Path | None, algorithm: str) -> None:
+    def __init__(self, git: Git, objects: Objects, memo: Memo, tracked: Tracked | None, algorithm: str) -> None:
         super().__init__(memo)
         self._root = os.fsencode(git.folder) + b"/"
         self._objects, self._algorithm = objects, algorithm
@@ -58,40 +31,34 @@ class Worktree(Snapshot):
         self._ignored: dict[str, frozenset[str]] = {}
         self.repositories: list[str] = []
         """Submodules and other repositories that git sees inside this one."""
-        self._scan(git, index)
+        self._scan(git, tracked)
         # A folder that became a link still answers for the tracked files below it, from wherever it points.
-        if linked := tuple(f"{link}/" for link in self._links):
-            self._files = {path: blob for path, blob in self._files.items() if not path.startswith(linked)}
-        self._entries = sorted([*self._files, *self._links, *(f"{path}/" for path in self.repositories)])
+        for link in self._links:
+            for path in self.under(link):
+                self._files.pop(path, None)
+        if len(self._sorted) != len(self._files):
+            self._sorted = sorted(self._files)
+        self._entries = sorted([*self._sorted, *self._links, *(f"{path}/" for path in self.repositories)])
 
-    def _scan(self, git: Git, index: Path | None) -> None:
-        if index is not None:
-            self._add_tracked(git("ls-files", "-z", "--stage", "--debug"), index)
-        for path in untracked(git) if index else unversioned(git.folder):
+    def _scan(self, git: Git, tracked: Tracked | None) -> None:
+        if tracked is not None:
+            self._add_tracked(tracked)
+        for path in untracked(git) if tracked else unversioned(git.folder):
             if path.endswith("/"):
                 self.repositories.append(path[:-1])
             elif status := self._status(path):
                 self._add(path, status)
 
-    def _add_tracked(self, entries: str, index: Path) -> None:
-        written = index.stat().st_mtime_ns if index.exists() else 0
-        for mode, blob, path, ctime, ctime_ns, mtime, mtime_ns, size, flags in _INDEX_ENTRY.findall(entries):
+    def _add_tracked(self, tracked: Tracked) -> None:
+        self._files, doubtful = tracked.sifted()
+        for path, mode, blob, sparse in doubtful:
             if mode == "160000":
                 self.repositories.append(path)
-            elif (status := self._status(path)) is None:
-                if int(flags or "0", 16) & _SKIP_WORKTREE:
-                    (self._links if mode == "120000" else self._files)[path] = blob
-                    self._stored.add(path)
-            elif (
-                size
-                and mode != "120000"
-                and status.st_ctime_ns == int(ctime) * 1_000_000_000 + int(ctime_ns)
-                and written > status.st_mtime_ns == int(mtime) * 1_000_000_000 + int(mtime_ns)
-                and status.st_size == int(size)
-            ):
-                self._files[path] = blob
-            else:
+            elif status := self._status(path):
                 self._add(path, status, blob)
+            elif sparse:
+                (self._links if mode == "120000" else self._files)[path] = blob
+                self._stored.add(path)
 
     def _status(self, path: str) -> os.stat_result | None:
         try:
@@ -132,6 +99,9 @@ class Worktree(Snapshot):
     @property
     def links(self) -> Mapping[str, str]:
         return self._links
+
+    def blob(self, path: str) -> str | None:
+        return self._files.get(path) or super().blob(path)
 
     def _locate(self, path: str) -> tuple[str, str]:
         blob = self._files.get(path)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple
 
 from audit import paths
-from audit.git.snapshot import Snapshot
 from audit.model import Unverified
 from audit.readers.scripts import Step
 from audit.readers.shell import lost_statuses, split_shell
@@ -22,11 +21,8 @@ from audit.views.launchers import (
     unwrap,
 )
 from audit.views.repository import RepositoryView
-from audit.views.script_files import FILES, script_file
+from audit.views.script_files import FILES, script_blobs, script_file
 from audit.views.words import Variables, Word, expand, fill, fill_make, made_words, option, placed
-
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 _MOST_STEPS = 50_000
 _MOST_LEVELS = 25
@@ -93,36 +89,52 @@ def _is_inert(text: str) -> bool:
     return bool(re.fullmatch(_INERT, text))
 
 
+_QUESTIONS: dict[str, Callable[..., Any]] = {
+    "script": lambda repository, kind, path: script_blobs(repository.tree, kind, path),
+    "file": lambda repository, path: repository.tree.is_file(path),
+    "find": lambda repository, folder, names: repository.tree.find(folder, names),
+    "packages": lambda repository: [(package.folder, package.name) for package in repository.present.packages],
+}
+
+
+class Trail(NamedTuple):
+    """What a walk found, with each question that it asked on the way and the answer."""
+
+    found: Commands
+    answers: dict[tuple[Any, ...], Any]
+
+    def holds_for(self, repository: RepositoryView) -> bool:
+        with suppress(Unverified):
+            return all(_QUESTIONS[name](repository, *rest) == was for (name, *rest), was in self.answers.items())
+        return False
+
+
 class Walk:
-    def __init__(self, repository: RepositoryView, entries: tuple[tuple[str, str], ...]) -> None:
-        self._repository, self._steps, self.entries = repository, 0, entries
-        self._seen: dict[tuple[Callable[..., Any], tuple[Any, ...]], Any] = {}
+    def __init__(self, repository: RepositoryView) -> None:
+        self._repository, self._steps = repository, 0
+        self._answers: dict[tuple[Any, ...], Any] = {}
         self.found = Commands({}, [], set())
         self._followed: set[object] = set()
 
-    def start(self, folder: str) -> Commands:
+    def start(self, folder: str, entries: Sequence[tuple[str, str]]) -> Trail:
         context = _Context(folder, dict.fromkeys(("GITHUB_WORKSPACE", "CI_PROJECT_DIR"), _TOP))
-        for kind, path in self.entries:
+        for kind, path in entries:
             self.scripts(kind, path, None, context)
-        return self.found
+        return Trail(self.found, self._answers)
 
-    def _ask(self, question: Callable[[Snapshot, *Arguments], T], *arguments: *Arguments) -> T:
-        """All that the walk learns from the files comes through here."""
-        answer = self._seen[question, arguments] = question(self._repository.tree, *arguments)
-        return answer
-
-    def holds_for(self, tree: Snapshot) -> bool:
-        with suppress(Unverified):
-            same = (question(tree, *arguments) == answer for (question, arguments), answer in self._seen.items())
-            return not self.found.unread and all(same)
-        return False
+    def _ask(self, *question: Any) -> Any:
+        """All that the walk learns from the repository comes through here."""
+        if question not in self._answers:
+            self._answers[question] = _QUESTIONS[question[0]](self._repository, *question[1:])
+        return self._answers[question]
 
     def scripts(
         self, kind: str, path: str, names: Sequence[str] | None, context: _Context, extra: Sequence[Word] = ()
     ) -> bool:
         """Follow the named scripts of a file, or all, and say whether it has any of them."""
         try:
-            file = self._ask(script_file, kind, path)
+            self._ask("script", kind, path)
+            file = script_file(self._repository.tree, kind, path)
         except Unverified as cause:
             self.found.unread.append(cause)
             return False
@@ -202,9 +214,7 @@ class Walk:
         """A folder that is not fully known stands for each package that it may be."""
         if "*" not in pattern and "{" not in pattern:
             return [pattern]
-        if pattern == "**":
-            return [package.folder for package in self._repository.present.packages]
-        return [found.folder for found in self._repository.present.packages if paths.matches(found.folder, [pattern])]
+        return [folder for folder, _ in self._ask("packages") if pattern == "**" or paths.matches(folder, [pattern])]
 
     def _run(self, words: list[Word], place: Word, context: _Context) -> None:
         first, program, arguments = words[0].text, program_name(words[0].text), words[1:]
@@ -231,7 +241,7 @@ class Walk:
             self._file(words, context)
 
     def _file(self, words: list[Word], context: _Context) -> None:
-        if self._ask(Snapshot.is_file, path := moved_to(context.folder, words[0].text)):
+        if self._ask("file", path := moved_to(context.folder, words[0].text)):
             self.scripts("shell", path, None, context, words[1:])
 
     def _call(self, kind: str, words: list[Word], context: _Context, binary: Word | None = None) -> bool:
@@ -246,7 +256,7 @@ class Walk:
         for folder in folders or self._folders(moved_to(context.folder, moved.text if moved else "")):
             inner, path = (
                 context._replace(folder=folder),
-                self._ask(Snapshot.find, folder, (named.text,) if named else tuple(FILES[kind])),
+                self._ask("find", folder, (named.text,) if named else tuple(FILES[kind])),
             )
             if path and self.scripts(kind, path, names, inner, [word for word in extra if word.text != "--"]):
                 called = True
@@ -260,8 +270,5 @@ class Walk:
         member = option(words, *MEMBER_OPTIONS)
         everyone = any(word.text in ("-r", "--recursive", "--workspaces", "-ws") for word in words)
         globs = [member.text] if member else ["**"] if everyone else []
-        return [
-            package.folder
-            for package in (self._repository.present.packages if globs else ())
-            if paths.matches(package.name, globs) or paths.matches(package.folder, globs)
-        ]
+        packages = self._ask("packages") if globs else ()
+        return [folder for folder, name in packages if paths.matches(name, globs) or paths.matches(folder, globs)]

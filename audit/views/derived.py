@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import TypeVar, TypeVarTuple
 
 from audit.model import Skipped, Unverified
 
@@ -17,15 +17,19 @@ def derived(function: Callable[[View, *Arguments], T]) -> Callable[[View, *Argum
 
     @wraps(function)
     def once(view: View, /, *arguments: *Arguments) -> T:
-        known: dict[Any, Any] = view.__dict__.setdefault(name, {})
-        if arguments not in known:
-            try:
-                known[arguments] = function(view, *arguments)
-            except (Skipped, Unverified) as declined:
-                known[arguments] = _Declined(declined)
-        if isinstance(value := known[arguments], _Declined):
+        known = view.__dict__.get(name)
+        if known is None:
+            known = view.__dict__[name] = {}
+        value: T | _Declined = known.get(arguments, _PENDING)
+        if isinstance(value, _Declined):
+            if value is _PENDING:
+                try:
+                    known[arguments] = found = function(view, *arguments)
+                    return found
+                except (Skipped, Unverified) as declined:
+                    known[arguments] = value = _Declined(declined)
             raise value.cause.with_traceback(None)
-        return cast(T, value)
+        return value
 
     return once
 
@@ -33,3 +37,6 @@ def derived(function: Callable[[View, *Arguments], T]) -> Callable[[View, *Argum
 class _Declined:
     def __init__(self, cause: Exception) -> None:
         self.cause = cause
+
+
+_PENDING = _Declined(LookupError())

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from audit import paths
 from audit.git.snapshot import Snapshot
-from audit.model import Skipped
+from audit.model import Mode, Skipped
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.workspace.discovery import EXCLUDED, Choice, Decision, discover
+from audit.workspace.ecosystems import ECOSYSTEMS
+from audit.workspace.glance import names_on_disk
 from audit.workspace.manifest import Manifest
 from audit.workspace.references import References
 from audit.workspace.releases import Releases
@@ -28,15 +30,48 @@ class RepositoryView:
         workspace: "WorkspaceView",
         prefix: str,
         references: References,
-        tree: Snapshot,
+        tree: Snapshot | None = None,
         present: "RepositoryView | None" = None,
     ) -> None:
-        self.workspace, self.prefix, self.references, self.tree = workspace, prefix, references, tree
+        self.workspace, self.prefix, self.references = workspace, prefix, references
+        if tree is not None:
+            self.tree = tree
         self.present: RepositoryView = present or self
         """The same repository as it is under audit."""
         form = workspace.policy.workspace_text("tag")
         self.releases: Releases = present.releases if present else Releases(references, form)
         self._moments: dict[str | None, RepositoryView] = present._moments if present else {}
+
+    @cached_property
+    def tree(self) -> Snapshot:
+        """Unless one was given: the files on disk, or for a release those of HEAD."""
+        repository = self.references.repository
+        committed = self.workspace.mode is Mode.RELEASE and repository.head
+        return repository.snapshot(repository.head) if committed else repository.worktree
+
+    @property
+    def is_open(self) -> bool:
+        return "tree" in vars(self)
+
+    def may_have(self, ecosystem: str, canonical: str) -> bool:
+        """Whether it may have a package of this name. A no spares opening the repository."""
+        names = None if self.is_open else self._names_on_disk
+        return names is None or (ecosystem, canonical) in names
+
+    @cached_property
+    def _names_on_disk(self) -> set[tuple[str, str]] | None:
+        if self.workspace.mode is Mode.RELEASE or self.workspace.policy.workspace_list("include"):
+            return None
+        return names_on_disk(self.references.repository)
+
+    @cached_property
+    def by_name(self) -> dict[tuple[str, str], list[PackageView]]:
+        named: dict[tuple[str, str], list[PackageView]] = {}
+        for package in self.packages:
+            if (manifest := package.manifest) and manifest.name:
+                key = manifest.ecosystem, ECOSYSTEMS[manifest.ecosystem].canonical(manifest.name)
+                named.setdefault(key, []).append(package)
+        return named
 
     def require_git(self) -> None:
         if not self.references.repository.versioned:

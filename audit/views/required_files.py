@@ -1,8 +1,9 @@
 """Whether a package has the files that it must have."""
 
 import re
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import translate
+from functools import cache
 
 from audit import paths
 from audit.git.snapshot import Snapshot
@@ -94,11 +95,19 @@ def entry_matches(tree: Snapshot, folder: str, entry: str) -> Iterator[str]:
         tail = [_folded(paths.join("", entry))]
         yield from (path for path in tree.under(folder) if paths.matches(_folded(paths.relative(path, folder)), tail))
         return
-    wanted = _folded(step)
-    for folded, name in _names(tree, folder):
-        if folded == wanted or fnmatchcase(folded, wanted):
-            path = paths.join(folder, name)
-            yield from entry_matches(tree, path, rest) if rest else [path]
+    for path in _matching(tree, folder, _folded(step)):
+        yield from entry_matches(tree, path, rest) if rest else [path]
+
+
+@derived
+def _matching(tree: Snapshot, folder: str, wanted: str) -> list[str]:
+    matches = _matcher(wanted)
+    return [paths.join(folder, name) for folded, name in _names(tree, folder) if folded == wanted or matches(folded)]
+
+
+@cache
+def _matcher(glob: str) -> Callable[[str], object]:
+    return re.compile(translate(glob)).match if re.search(r"[*?\[]", glob) else glob.__eq__
 
 
 @derived

@@ -69,13 +69,23 @@ def script_file(tree: Snapshot, kind: str, path: str) -> ScriptFile:
     return ScriptFile({name: (path, script) for name, script in scripts.items()}, {}, {})
 
 
-def _makefile(tree: Snapshot, top: str) -> ScriptFile:
+def script_blobs(tree: Snapshot, kind: str, path: str) -> tuple[tuple[str, str], ...]:
+    """All that `script_file` is made of."""
+    return tuple((file, tree.identity(file)) for file in (_with_includes(tree, path) if kind == "make" else [path]))
+
+
+@derived
+def _with_includes(tree: Snapshot, top: str) -> list[str]:
     files = [top]
     for path in files:
         included = (paths.join(paths.parent(top), name) for name in tree.facts(read_makefile, path).includes)
         files += [found for found in included if found not in files and tree.is_file(found)]
+    return files
+
+
+def _makefile(tree: Snapshot, top: str) -> ScriptFile:
     merged = ScriptFile({}, {}, {})
-    for path in reversed(files):
+    for path in reversed(_with_includes(tree, top)):
         makefile = tree.facts(read_makefile, path)
         merged.scripts.update({name: (path, script) for name, script in makefile.targets.items()})
         for sign, (name, value, line) in makefile.assignments:

@@ -22,6 +22,7 @@ _BASES = {"typescript": "extends", "phpstan": "includes", "c8": "extends", "nyc"
 _ENDINGS = ("", ".json", "/tsconfig.json", ".js", ".ts", ".mjs", ".mts", ".cjs")
 _SYNTAXES: dict[str, Syntax] = {"json": "json5", "json5": "json5", "toml": "toml", "yml": "yaml", "yaml": "yaml"}
 _MOST_FILES = 100
+_NAMES = {tool: [file.name for file in files] for tool, files in TOOL_FILES.items()}
 
 
 class Settings(NamedTuple):
@@ -43,7 +44,7 @@ class Settings(NamedTuple):
 @derived
 def settings_in(tree: Snapshot, tool: str, folder: str) -> str | None:
     """The file that the tool finds in one folder, ignored or not."""
-    if not tree.find(folder, [file.name for file in TOOL_FILES[tool]]):
+    if not tree.find(folder, _NAMES[tool]):
         return None
     for file in TOOL_FILES[tool]:
         if (path := tree.find(folder, [file.name])) and (not file.section or _has_section(parsed(tree, tool, path))):
@@ -58,6 +59,7 @@ def _has_section(settings: Settings) -> bool:
     return dig(settings.value, *section) is not None
 
 
+@derived
 def nearest_settings(tree: Snapshot, tool: str, folder: str) -> str | None:
     """The folder's own file, or else the one that it inherits from above."""
     return next(filter(None, (settings_in(tree, tool, place) for place in paths.upwards(folder))), None)

@@ -37,6 +37,7 @@ class WorkspaceView:
         self.settled: set[tuple[PackageView, str]] = set()
         """The packages and invariants whose findings are all known so far."""
         self.used_waivers: set[Waiver] = set()
+        self._named: dict[tuple[str, str], list[PackageView]] = {}
 
     @property
     def top(self) -> "RepositoryView":
@@ -45,25 +46,20 @@ class WorkspaceView:
 
     def replace(self, old: "RepositoryView", new: "RepositoryView") -> None:
         self.repositories[self.repositories.index(old)] = new
-        for name in ("packages", "_by_name"):
-            vars(self).pop(name, None)
+        vars(self).pop("packages", None)
+        self._named.clear()
 
     @cached_property
     def packages(self) -> list["PackageView"]:
         return [package for repository in self.repositories for package in repository.packages]
 
-    @cached_property
-    def _by_name(self) -> dict[tuple[str, str], list["PackageView"]]:
-        named: dict[tuple[str, str], list[PackageView]] = {}
-        for package in self.packages:
-            if (manifest := package.manifest) and manifest.name:
-                key = manifest.ecosystem, ECOSYSTEMS[manifest.ecosystem].canonical(manifest.name)
-                named.setdefault(key, []).append(package)
-        return named
-
     def named(self, ecosystem: str, name: str) -> list["PackageView"]:
         """The packages of this name in any repository, however it is spelled."""
-        return self._by_name.get((ecosystem, ECOSYSTEMS[ecosystem].canonical(name)), [])
+        if (ecosystem, name) not in self._named:
+            key = ecosystem, ECOSYSTEMS[ecosystem].canonical(name)
+            holders = (repository for repository in self.repositories if repository.may_have(*key))
+            self._named[ecosystem, name] = [package for holder in holders for package in holder.by_name.get(key, ())]
+        return self._named[ecosystem, name]
 
     def answer(self, query: Query[T]) -> Found[T] | Absent:
         """The answer to a query that the invariant's `needs` gave. An outage raises Unverified."""

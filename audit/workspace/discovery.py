@@ -34,13 +34,16 @@ class Choice(NamedTuple):
 
 def discover(tree: Snapshot, choice: Choice, is_tagged: Callable[[str], bool]) -> list[Decision]:
     """A decision on every manifest of a repository, in the order of their paths."""
+    return _Discovery(tree, choice, is_tagged, manifests_in(tree)).decide()
+
+
+def manifests_in(tree: Snapshot) -> list[Manifest]:
     places = {
         (paths.parent(path), MANIFEST_NAMES[name])
         for path in tree.files
         if path.endswith(_ENDINGS) and (name := paths.basename(path)) in MANIFEST_NAMES
     }
-    manifests = [found for folder, ecosystem in sorted(places) if (found := describe(tree, ecosystem, folder))]
-    return _Discovery(tree, choice, is_tagged, manifests).decide()
+    return [found for folder, ecosystem in sorted(places) if (found := describe(tree, ecosystem, folder))]
 
 
 class _Discovery:

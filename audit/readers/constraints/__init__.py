@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from audit.model import Unverified
 
 _LONGEST = 1000
 
 
+@lru_cache(maxsize=16384)
 def satisfies(ecosystem: str, version: str, constraint: str) -> bool:
     """A malformed version meets nothing, and a malformed constraint raises Unverified.
 

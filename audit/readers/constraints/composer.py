@@ -64,11 +64,16 @@ def _parse(text: str) -> _Written:
 
 def meets(version: str, constraint: str) -> bool:
     alternatives = _alternatives(constraint)
+    key = _key_of(version)
+    return key is not None and any(all(_within(key, *bound) for bound in bounds) for bounds in alternatives)
+
+
+@lru_cache(maxsize=4096)
+def _key_of(version: str) -> _Key | str | None:
     try:
-        key = version if version.startswith("dev-") else _parse(version).key()
+        return version if version.startswith("dev-") else _parse(version).key()
     except ValueError:
-        return False
-    return any(all(_within(key, *bound) for bound in bounds) for bounds in alternatives)
+        return None
 
 
 def _within(key: _Key | str, sign: str, limit: _Key | str) -> bool:

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 
-from audit import paths
 from audit.model import Malformed, Mode, Unverified
 from audit.views.change import ChangeView
 from audit.views.checkers.compilers import compiler_changes
 from audit.views.checkers.ignores import loosenings
 from audit.views.checkers.measure import shrinkage
-from audit.views.checkers.patterns import reach
 from audit.views.checkers.runs import dropped_checkers, runs_alike
-from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, setups
-from audit.views.checkers.tools import TOOLS, Role, Tool
+from audit.views.checkers.setups import Setup, setups
+from audit.views.checkers.tools import TOOLS, Tool
 from audit.views.checkers.weakening import Weakening
 from audit.views.derived import derived
 from audit.views.package import PackageView
@@ -56,9 +54,8 @@ def _of_tool(
     package: PackageView, state: PackageView, tool: Tool, old: list[Setup], now: list[Setup], follow_moves: bool
 ) -> Iterator[Weakening | Unverified]:
     """All runs together must not be weaker, nor those in CI."""
-    known = {entry.said for setup in old for entry in setup.entries}
-    for entry in (entry for setup in now for entry in setup.entries if entry.computed and entry.said not in known):
-        if "efaults." not in entry.value:
+    for entry in (entry for setup in now for entry in setup.entries.computed):
+        if "efaults." not in entry.value and not any(entry.said in setup.entries.said for setup in old):
             yield Unverified(f"{entry.key} in {entry.path} is computed and has changed; state plain values")
     in_ci = [[setup for setup in side if setup.in_ci] for side in (old, now)]
     for before, after in [(old, now), *([(in_ci[0], in_ci[1])] if all(in_ci) else [])]:
@@ -71,20 +68,9 @@ def _of_tool(
 
 def _reach(package: PackageView, tool: Tool, side: list[Setup]) -> set[object]:
     """What the setups say about this package's files, without the paths that they name elsewhere."""
-    found: set[object] = set()
-    for setup in side:
-        entries = [entry for entry in setup.entries if entry.role in PATH_ROLES]
-        near = frozenset(entry[:5] for entry in entries if _may_mean(package, tool, entry))
-        found.add((setup.folder, near, frozenset(entry.role for entry in entries if entry.role is not Role.EXCLUDE)))
-    return found
-
-
-def _may_mean(package: PackageView, tool: Tool, entry: Entry) -> bool:
-    if entry.computed or entry.key == "--filter" or tool.patterns == "regex" or tool.name == "infection":
-        return True
-    folder = reach(entry.value, entry.folder)
-    return paths.within(folder, package.folder) or paths.within(package.folder, folder)
+    folder = "" if tool.patterns == "regex" or tool.name == "infection" else package.folder
+    return {(setup.folder, setup.entries.near(folder), setup.entries.narrowing) for setup in side}
 
 
 def _gist(side: list[Setup]) -> set[object]:
-    return {(setup.folder, *(entry[:5] for entry in setup.entries if entry.role not in PATH_ROLES)) for setup in side}
+    return {(setup.folder, setup.entries.of_rules) for setup in side}

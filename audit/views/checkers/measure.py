@@ -7,7 +7,7 @@ from audit import paths
 from audit.git.renames import renames
 from audit.readers.syntax import language_of
 from audit.views.checkers.patterns import leaves_out, names
-from audit.views.checkers.setups import PATH_ROLES, Entry, Setup, line_of
+from audit.views.checkers.setups import Entry, Setup, line_of
 from audit.views.checkers.tools import Role, Tool
 from audit.views.checkers.weakening import Weakening, some
 from audit.views.derived import derived
@@ -26,7 +26,10 @@ def moves(package: PackageView, state: PackageView) -> dict[str, str]:
     """The earlier path of each file that the package had then."""
     before = state.tree.under(state.folder)
     had = set(before)
-    same = {path: old for path in package.files if (old := state.path(paths.relative(path, package.folder))) in had}
+    if package.folder == state.folder:
+        same = {path: path for path in package.files if path in had}
+    else:
+        same = {path: old for path in package.files if (old := state.path(paths.relative(path, package.folder))) in had}
     added = [path for path in package.files if path not in same and language_of(path)]
     gone = (path for path in sorted(had - set(same.values())) if language_of(path)) if added else ()
     removed = [path for path in gone if not package.tree.is_file(path)]
@@ -40,8 +43,11 @@ def shrinkage(
     old, now = ([*{_paths_only(setup): None for setup in side}] for side in (old, now))
     # A setup that is still there hides nothing in a file that stayed in place.
     changed = [setup for setup in old if package.folder != state.folder or _said(setup) not in map(_said, now)]
-    said = {entry.said for setup in old for entry in setup.entries}
+    said = {said for setup in old for said in setup.entries.said}
+    stayed_matter = package.folder != state.folder or (changed and not only_moved)
     for path, was in moves(package, state).items():
+        if (path == was and not stayed_matter) or not path.endswith(tool.endings):
+            continue
         relative = paths.relative(path, package.folder)
         moved = relative != paths.relative(was, state.folder)
         if (only_moved and not moved) or not _is_meant(tool, relative, moved):
@@ -69,11 +75,11 @@ def shrinkage(
 
 
 def _paths_only(setup: Setup) -> Setup:
-    return setup._replace(entries=tuple(entry for entry in setup.entries if entry.role in PATH_ROLES), in_ci=False)
+    return setup._replace(entries=setup.entries.of_paths, in_ci=False)
 
 
 def _said(setup: Setup) -> object:
-    return setup.folder, [entry[:5] for entry in setup.entries]
+    return setup.folder, setup.entries.gist
 
 
 def _is_meant(tool: Tool, relative: str, moved: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from audit import paths
@@ -11,13 +12,14 @@ from audit.readers.positions import KeyPath
 from audit.readers.text import decode_text
 from audit.readers.values import dig, items, string, table
 from audit.views.checkers.leaves import Leaf, leaves_of
+from audit.views.checkers.patterns import reach
 from audit.views.checkers.programs import checkers_in
 from audit.views.checkers.tools import TOOL_NAMED, Role, Setting, Tool
 from audit.views.commands import Invocation, commands_from, invocations, workplaces
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
-from audit.views.tool_settings import layers, nearest_settings, parsed, settings_in
+from audit.views.tool_settings import Settings, layers, nearest_settings, parsed, settings_in
 from audit.views.words import Word, option
 
 PATH_ROLES = (Role.INCLUDE, Role.FILTER, Role.EXCLUDE)
@@ -45,10 +47,55 @@ class Entry(NamedTuple):
         return self.key, self.value, self.scope
 
 
+class Entries(tuple[Entry, ...]):
+    """Hundreds of packages may share one long list, so what is asked of it for each is worked out once."""
+
+    @cached_property
+    def said(self) -> frozenset[tuple[str, str, str]]:
+        return frozenset(entry.said for entry in self)
+
+    @cached_property
+    def computed(self) -> list[Entry]:
+        return [entry for entry in self if entry.computed]
+
+    @cached_property
+    def of_paths(self) -> "Entries":
+        return Entries(entry for entry in self if entry.role in PATH_ROLES)
+
+    @cached_property
+    def of_rules(self) -> tuple[object, ...]:
+        return tuple(entry[:5] for entry in self if entry.role not in PATH_ROLES)
+
+    @cached_property
+    def gist(self) -> list[object]:
+        """Without the places where they are written."""
+        return [entry[:5] for entry in self]
+
+    @cached_property
+    def narrowing(self) -> frozenset[Role]:
+        return frozenset(entry.role for entry in self.of_paths) - {Role.EXCLUDE}
+
+    @cached_property
+    def _by_reach(self) -> tuple[dict[str, list[object]], dict[str, list[object]]]:
+        at: dict[str, list[object]] = {}
+        below: dict[str, list[object]] = {}
+        for entry in self.of_paths:
+            folder = "" if entry.computed or entry.key == "--filter" else reach(entry.value, entry.folder)
+            at.setdefault(folder, []).append(entry[:5])
+            for outer in paths.upwards(folder):
+                below.setdefault(outer, []).append(entry[:5])
+        return at, below
+
+    def near(self, folder: str) -> frozenset[object]:
+        """What the path entries say that may mean a file below a folder."""
+        at, below = self._by_reach
+        return frozenset(below.get(folder, ())).union(*(at.get(outer, ()) for outer in paths.upwards(folder)))
+
+
 class Setup(NamedTuple):
     settings: str | None
     folder: str
-    entries: tuple[Entry, ...]
+    entries: Entries
     in_ci: bool = False
 
 
@@ -116,11 +163,17 @@ def _settings_of(tree: Snapshot, tool: Tool, run: Invocation) -> str | None:
 def _projects(tree: Snapshot, top: str) -> list[str]:
     found = [top]
     for path in found:
-        for reference in items(parsed(tree, "typescript", path).value, "references"):
-            target = paths.join(paths.parent(path), string(reference, "path") or "")
-            if (project := tree.find("", [target, f"{target}/tsconfig.json"])) and project not in found:
-                found.append(project)
+        found += [project for project in _references(tree, path) if project not in found]
     return found
+
+
+@derived
+def _references(tree: Snapshot, path: str) -> list[str]:
+    named = (
+        string(reference, "path") or "" for reference in items(parsed(tree, "typescript", path).value, "references")
+    )
+    targets = (paths.join(paths.parent(path), name) for name in named)
+    return list(dict.fromkeys(filter(None, (tree.find("", [one, f"{one}/tsconfig.json"]) for one in targets))))
 
 
 @derived
@@ -135,7 +188,7 @@ def _setup(repository: RepositoryView, name: str, path: str | None, folder: str,
         key, _, value = setting.default.partition("=")
         if key and not any(re.fullmatch(setting.keys, one.key) and one.role is setting.role for one in entries):
             entries.append(Entry(setting.role, key, value, "", home, path or "", 0))
-    return Setup(path, home, tuple(entries))
+    return Setup(path, home, Entries(entries))
 
 
 @derived
@@ -143,7 +196,8 @@ def _written(repository: RepositoryView, name: str, path: str) -> tuple[Entry, .
     tool, found = TOOL_NAMED[name], list[Entry]()
     for layer in layers(repository, name, path):
         folder = paths.parent(layer.path if name in ("typescript", "phpstan") else path)
-        own = [entry for leaf in leaves_of(layer) for entry in _entries(tool, leaf, folder, layer.path)]
+        whole = layer is parsed(repository.tree, name, layer.path)
+        own = _of_file(repository.tree, name, layer.path, folder) if whole else _of_layer(tool, layer, folder)
         if name == "phpstan":
             # An included file of nothing but ignores is a baseline, which has an invariant of its own.
             is_settings = layer.path == path or table(layer.value, "parameters").keys() - _BASELINE_KEYS
@@ -158,6 +212,15 @@ def _written(repository: RepositoryView, name: str, path: str) -> tuple[Entry, .
         kept = ((row, line) for line, row in rows if row and not row.startswith("#"))
         found += [Entry(Role.EXCLUDE, "ignores", row, "", paths.parent(path), ignore, line) for row, line in kept]
     return tuple(found)
+
+
+@derived
+def _of_file(tree: Snapshot, name: str, path: str, folder: str) -> list[Entry]:
+    return _of_layer(TOOL_NAMED[name], parsed(tree, name, path), folder)
+
+
+def _of_layer(tool: Tool, layer: Settings, folder: str) -> list[Entry]:
+    return [entry for leaf in leaves_of(layer) for entry in _entries(tool, leaf, folder, layer.path)]
 
 
 def _entries(tool: Tool, leaf: Leaf, folder: str, path: str) -> Iterator[Entry]:

@@ -1,0 +1,63 @@
+"""The snapshot of a small folder as it lies on disk, made without git. Ignored files are part of it."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from audit.git.memo import Memo
+from audit.git.process import decode, encode
+from audit.git.snapshot import Listing, Snapshot, oversized
+from audit.model import Unverified
+
+_MOST_FOLDERS = 300
+
+
+class Folder(Snapshot):
+    """A file's path stands in for its id. Raises Unverified where git would be quicker, or a folder cannot be read."""
+
+    def __init__(self, top: Path, passed_over: Callable[[str], bool]) -> None:
+        super().__init__(Memo())
+        self._top = os.fsencode(top) + b"/"
+        self._files: dict[str, str] = {}
+        folders = [""]
+        for folder in folders:
+            if len(folders) > _MOST_FOLDERS:
+                raise Unverified(f"{top.name} has too many folders")
+            listing = self.listing(folder)
+            self._files.update((path, path) for path in listing.files.values())
+            folders += [path for name, path in listing.folders.items() if not passed_over(name)]
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self._files
+
+    @property
+    def links(self) -> Mapping[str, str]:
+        return {path: path for listing in self._listings.values() for path in listing.links.values()}
+
+    def _list(self, folder: str) -> Listing:
+        listing, prefix = Listing({}, {}, {}), f"{folder}/" if folder else ""
+        try:
+            with os.scandir(self._top + encode(folder)) as entries:
+                for entry in entries:
+                    name = decode(entry.name)
+                    if entry.is_file(follow_symlinks=False):
+                        listing.files[name] = prefix + name
+                    elif entry.is_symlink():
+                        listing.links[name] = prefix + name
+                    elif entry.is_dir():
+                        listing.folders[name] = prefix + name
+        except OSError as error:
+            raise Unverified(f"cannot read {folder}: {error.strerror}") from None
+        return listing
+
+    def _content(self, path: str, blob: str, limit: int) -> bytes:
+        try:
+            if os.path.islink(place := self._top + encode(path)):
+                return os.readlink(place)
+            with open(place, "rb") as file:
+                if os.fstat(file.fileno()).st_size > limit:
+                    raise oversized(path, limit)
+                return file.read()
+        except OSError as error:
+            raise Unverified(f"cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,85 @@
+"""What the index lists, and which of its files may differ on disk.
+
+Git compares the times and sizes, many times faster than Python can. It is not asked whether a file has changed.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from audit.git.process import Git
+
+_LIST = ("ls-files", "-z", "--stage", "-v")
+_COMPARE = ("diff-files", "-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules=all")
+_STRICT = ("core.trustctime=true", "core.checkStat=default")
+_PLAIN = "H 10"
+"""How the entry of a regular file starts, unless it is unmerged, sparse or assumed to be unchanged."""
+
+
+class Doubtful(NamedTuple):
+    path: str
+    mode: str
+    blob: str
+    sparse: bool
+
+
+class Tracked:
+    """Git sets to work as soon as one is made. `settings` are the names in the repository's configuration."""
+
+    def __init__(self, git: Git, index: Path, settings: Iterable[str]) -> None:
+        self._git, self._index = git, index
+        self._stamp = self._stamp_now()
+        self._plain: dict[str, str] | None = None
+        self._others: list[Doubtful] = []
+        # Git reads a file that is as young as the index, and would pipe it through a filter.
+        filters = sorted({name.rpartition(".")[0] for name in settings if name.startswith("filter.")})
+        off = [f"{name}.{setting}" for name in filters for setting in ("clean=", "process=", "required=false")]
+        flags = (word for setting in (*_STRICT, *off) for word in ("-c", setting))
+        # `-c` cannot reach a filter with `=` in its name, and every file is in doubt then.
+        self._compare = None if any("=" in name for name in filters) else (*flags, *_COMPARE)
+        for question in filter(None, (_LIST, self._compare)):
+            git.ask_ahead(*question)
+
+    def _stamp_now(self) -> object:
+        try:
+            status = os.stat(self._index)
+        except OSError:
+            return None
+        return status.st_ino, status.st_ctime_ns, status.st_size
+
+    def sifted(self) -> tuple[dict[str, str], list[Doubtful]]:
+        """The files that are on disk as they were staged, with their blob ids, and all other entries."""
+        entries = self._git(*_LIST).split("\0")[:-1]
+        tab = entries[0].index("\t") if entries else 0
+        path, blob = slice(tab + 1, None), slice(9, tab - 2)
+        self._plain = {entry[path]: entry[blob] for entry in entries if entry.startswith(_PLAIN)}
+        rest = (entry for entry in entries if not entry.startswith(_PLAIN)) if len(entries) > len(self._plain) else ()
+        self._others = [Doubtful(entry[path], entry[2:8], entry[blob], entry[0] in "Ss") for entry in rest]
+        files = dict(self._plain)
+        touched = self._git(*self._compare).split("\0") if self._compare else self._plain
+        if not self.is_current:
+            touched = self._plain
+        return files, self._others + [Doubtful(one, "100644", files.pop(one), False) for one in touched if one in files]
+
+    @property
+    def is_current(self) -> bool:
+        return self._stamp == self._stamp_now()
+
+    def at(self, commit: str) -> tuple[dict[str, str], dict[str, str]] | None:
+        """The files and the links of a commit, from how the index differs. That spares listing what is alike."""
+        if self._plain is None:
+            return None
+        how = ("--cached", "--raw", "-z", "--relative", "--no-renames", "--ignore-submodules=none")
+        fields = self._git("diff-index", *how, commit, "--").split("\0")
+        if not self.is_current:
+            return None
+        files, links = dict(self._plain), dict[str, str]()
+        states = [other[:3] for other in self._others]
+        states += [(path, line[1:7], line.split()[2]) for line, path in zip(fields[::2], fields[1::2], strict=False)]
+        for path, mode, blob in states:
+            files.pop(path, None)
+            links.pop(path, None)
+            if mode.startswith(("10", "12")):
+                (links if mode == "120000" else files)[path] = blob
+        return files, links

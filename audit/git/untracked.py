@@ -1,0 +1,30 @@
+"""The files that git does not track, and that no committed ignore file covers."""
+
+from pathlib import Path
+
+from audit.git.process import Git
+
+# Only committed ignore files count, since `.git/info/exclude` can hide anything. These are what people commonly
+# leave to their personal one.
+_PERSONAL = (
+    "node_modules/ /vendor/ .venv/ venv/ site-packages/ __pycache__/ .tox/ .nox/ .*_cache/ *.egg-info/ "
+    ".idea/ .vscode/ .direnv/ .history/ .DS_Store *.swp *~ *.orig"
+)
+LIST_UNTRACKED = (
+    *("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"),
+    *(f"--exclude={pattern}" for pattern in _PERSONAL.split()),
+)
+
+
+def untracked(git: Git) -> list[str]:
+    """A nested repository is one path that ends in a slash."""
+    return git(*LIST_UNTRACKED).split("\0")[:-1]
+
+
+def unversioned(folder: Path) -> list[str]:
+    """The same for a folder outside git, which is asked through an empty repository elsewhere."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as scratch:
+        Git(Path(scratch))("init", "--bare", "--quiet", "--template=")
+        return untracked(Git(folder, {"GIT_DIR": scratch, "GIT_WORK_TREE": str(folder)}))
