@@ -1,5 +1,5 @@
 import sys
 
-from audit.cli import main
+from audit.cli import start
 
-sys.exit(main())
+sys.exit(start())

@@ -1,5 +1,6 @@
 """The command line. Each command is a module with `configure(parser)` and `run(arguments)`, imported when called."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -28,6 +29,15 @@ COMMANDS = {
 }
 
 REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
+
+
+def start() -> int:
+    """The entry point of a process that runs one command."""
+    # A run keeps nearly all that it makes, so a search for garbage finds none, and the one on exit least of all.
+    gc.set_threshold(1_000_000, 50, 50)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

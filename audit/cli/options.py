@@ -15,7 +15,7 @@ def add_workspace_options(parser: ArgumentParser) -> None:
     parser.add_argument("--root", type=Path, metavar="DIR", help="the workspace root (default: found from here)")
     parser.add_argument("--policy", type=Path, metavar="FILE", help="use this policy in place of the trusted one")
     parser.add_argument("--offline", action="store_true", help="ask no server; what needs one is unverified")
-    parser.add_argument("--jobs", type=positive, metavar="N", help="how many lookups run at once (default: 16)")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="at most this many lookups or processes at once")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 

@@ -7,9 +7,10 @@ from audit import runs
 from audit.engine.advising import adviser
 from audit.engine.answers import answer_all
 from audit.engine.catalogue import catalogue, require_known
+from audit.engine.examining import examine
 from audit.engine.judging import judge
 from audit.engine.opening import consult_remotes, open_workspace
-from audit.engine.reporting import package_report, report_of
+from audit.engine.reporting import filled, report_of
 from audit.engine.request import Request
 from audit.engine.selection import select
 from audit.engine.shards import bearing_on, order_of, share, state_of
@@ -38,15 +39,21 @@ def audit(request: Request, root: Path, workspace: WorkspaceView, packages: list
     tasks = [task for package in own for task in _tasks(package, invariants)]
     for package, names in bearing_on(own, everyone):
         tasks += _tasks(package, [invariant for invariant in invariants if invariant.id in names])
-    results = _results(tasks, request, root, workspace)
+    results: dict[tuple[PackageView, str], Result] = {}
+    (reading, asked), *later = _rounds(tasks)
+    _answer(asked, request, root, workspace)
+    blanks = {}
+    for package, (row, found) in examine(reading, request, workspace).items():
+        blanks[package] = row
+        results.update(((package, result.invariant), result) for result in found)
+    for batch, asked in later:
+        _answer(asked, request, root, workspace)
+        results.update(((task.package, task.invariant.id), judge(task)) for task in batch)
     if request.scope.require_approval:
         from audit.engine.reviewing import reviewed
 
         results |= reviewed(results, request, root, workspace)
-    rows = tuple(
-        package_report(package, tuple(results[package, invariant.id] for invariant in invariants), request)
-        for package in own
-    )
+    rows = tuple(filled(blanks[one], tuple(results[one, rule.id] for rule in invariants), request) for one in own)
     return report_of(workspace, rows, invariants)._replace(state=state_of(everyone), advice=advise())
 
 
@@ -55,23 +62,18 @@ def _tasks(package: PackageView, invariants: list[Invariant]) -> list[Task]:
     return [Task(invariant, package, settings.get(invariant.id, {})) for invariant in invariants]
 
 
-def _results(
-    tasks: list[Task], request: Request, root: Path, workspace: WorkspaceView
-) -> dict[tuple[PackageView, str], Result]:
+def _rounds(tasks: list[Task]) -> list[tuple[list[Task], list[Query[Any]]]]:
     # A command may rewrite files, so it runs after they were read. A waiver is idle only if nothing had a use for it.
-    reading, running, closing = rounds = tuple(list[tuple[Task, list[Query[Any]]]]() for _ in range(3))
+    reading, running, closing = rounds = [(list[Task](), list[Query[Any]]()) for _ in range(3)]
     for task in tasks:
-        queries = queries_of(task)
-        runs_commands = any(query.service == runs.SERVICE for query in queries)
-        (closing if task.invariant.family == "policy" else running if runs_commands else reading).append(
-            (task, queries)
-        )
-    results = {}
-    for batch in filter(None, rounds):
-        asked = (query for _, queries in batch for query in queries if query not in workspace.answers)
+        queries = queries_of(task) if task.invariant.needs else []
+        runs_commands = queries and any(query.service == runs.SERVICE for query in queries)
+        batch, asked = closing if task.invariant.family == "policy" else running if runs_commands else reading
+        batch.append(task)
+        asked += queries
+    return rounds
+
+
+def _answer(queries: list[Query[Any]], request: Request, root: Path, workspace: WorkspaceView) -> None:
+    if asked := [query for query in queries if query not in workspace.answers]:
         workspace.answers |= answer_all(asked, Surroundings(root, request.scope.offline), request)
-        with request.progress("Checking invariants", len(batch)) as advance:
-            for task, _ in batch:
-                results[task.package, task.invariant.id] = judge(task)
-                advance()
-    return results

@@ -1,25 +1,20 @@
 """Puts results together into the report, with what its readers need beside them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from audit import paths
 from audit.engine.catalogue import FAMILIES
 from audit.engine.judging import verdict_of
 from audit.engine.request import Request
-from audit.model import Bar, Grant, Level, PackageReport, Report, Result, Rule, Skipped, Unverified
+from audit.model import Bar, Grant, Level, PackageReport, Report, Result, Rule, Skipped, Unverified, Verdict
 from audit.version import __version__
-from audit.views import Invariant, PackageView, RepositoryView, WorkspaceView
+from audit.views import Invariant, PackageView, WorkspaceView
 from audit.views.waivers import offered
 from audit.workspace.folders import kinds_along
 
 
-def report_of(
-    workspace: WorkspaceView,
-    chosen: Iterable[PackageView],
-    rows: tuple[PackageReport, ...],
-    invariants: Iterable[Invariant],
-) -> Report:
+def report_of(workspace: WorkspaceView, rows: tuple[PackageReport, ...], invariants: Iterable[Invariant]) -> Report:
     grants = (Grant(*waiver[:5], signed=bool(waiver.signature)) for waiver in offered(workspace))
     return Report(
         __version__,
@@ -30,7 +25,7 @@ def report_of(
         workspace.policy.source,
         rows,
         reviewers_of(rows),
-        _notes(workspace, {package.repository for package in chosen}),
+        _notes(workspace),
         tuple(map(_rule, invariants)),
         tuple(sorted(grants, key=lambda grant: (grant.expires, grant))),
     )
@@ -46,15 +41,20 @@ def _rule(invariant: Invariant) -> Rule:
     return Rule(invariant.id, FAMILIES[invariant.family], page["Summary"], page["Why"], page["Blind to"])
 
 
-def package_report(package: PackageView, results: tuple[Result, ...], request: Request) -> PackageReport:
+def blank_row(package: PackageView, request: Request) -> PackageReport:
+    """What the report says of a package beside its results."""
     base = last_release = None
     with suppress(Skipped, Unverified):
         base = package.base_repository.tree.commit
     with suppress(Skipped, Unverified):
         last_release = package.last_release.name if package.last_release else None
-    head, verdict = package.repository.references.head, verdict_of(results, request.scope)
+    head, verdict = package.repository.references.head, Verdict.INCOMPLETE
     bars = tuple(sorted(set(_bars(package)), key=lambda bar: bar[:4])) if request.thresholds else ()
-    return PackageReport(package.identity, head, base, last_release, verdict, results, package.candidate, None, bars)
+    return PackageReport(package.identity, head, base, last_release, verdict, (), package.candidate, None, bars)
+
+
+def filled(row: PackageReport, results: tuple[Result, ...], request: Request) -> PackageReport:
+    return row._replace(results=results, verdict=verdict_of(results, request.scope))
 
 
 def _bars(package: PackageView) -> Iterator[Bar]:
@@ -77,11 +77,12 @@ def _bars(package: PackageView) -> Iterator[Bar]:
                 yield Bar(reading.tool, name, found.value, path, floor, margin)
 
 
-def _notes(workspace: WorkspaceView, audited: Set[RepositoryView]) -> tuple[str, ...]:
+def _notes(workspace: WorkspaceView) -> tuple[str, ...]:
+    audited = {workspace.top, *(package.repository for package in workspace.audited)}
     notes = [
         f"{path} is not read: the policy lies at the workspace root."
         for repository in workspace.repositories
-        if repository in audited or repository is workspace.top
+        if repository in audited
         for file in repository.tree.under("")
         if file.endswith(paths.POLICY_FILE)
         and paths.basename(path := paths.join(repository.prefix, file)) == paths.POLICY_FILE != path

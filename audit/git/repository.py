@@ -184,7 +184,11 @@ class Repository:
         for name in ("_listed_refs", "refs"):
             vars(self).pop(name, None)
 
-    def close(self) -> None:
+    def rest(self) -> None:
+        """End the git processes that wait for questions. They start again when needed."""
         self.git.close()
         self._objects.close()
+
+    def close(self) -> None:
+        self.rest()
         self.memo.save()
