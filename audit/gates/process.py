@@ -3,8 +3,9 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -25,27 +26,37 @@ def execute(
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as aside:
         given.write(stdin)
         given.seek(0)
-        process = subprocess.Popen(
-            words,
-            cwd=folder,
-            env=variables,
-            stdin=given,
-            stdout=output,
-            stderr=aside if answers else output,
-            start_new_session=True,
-        )
-        status = None
-        try:
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(timeout)
-        finally:
-            _end(process)
+        status, errors = None, aside if answers else output
+        with ExitStack() as stack, suppress(subprocess.TimeoutExpired):
+            with _uninterrupted():
+                process = subprocess.Popen(
+                    words, cwd=folder, env=variables, stdin=given, stdout=output, stderr=errors, start_new_session=True
+                )
+                stack.callback(_end, process)
+            status = process.wait(timeout)
         if answers and status != 0:
             aside.seek(max(0, aside.seek(0, os.SEEK_END) - _KEPT_BYTES))
             output.seek(0, os.SEEK_END)
             output.write(aside.read())
         output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_BYTES))
         return status, output.read(_KEPT_BYTES)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Puts Ctrl-C off. One that came while a process starts would leave it running, with nobody to end it."""
+    in_main = threading.current_thread() is threading.main_thread()
+    if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -11,6 +11,7 @@ from audit.readers.directives import DIRECTIVES, NARROWED, Directive
 from audit.readers.syntax import Language, parse, script_language, source_of, text_of, walk
 
 _LONGEST_CONTEXT = 200
+_STEMS = (b"ignore", b"suppress", b"disable")
 _HEADER = rb"(?s)(?:\A|<script\b[^<>]*+>)(?:\s++|#![^\n]*+|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
 
 
@@ -28,12 +29,13 @@ def read_suppressions(data: bytes, language: Language | None) -> tuple[Suppressi
         return ()
     source = source_of(data)
     lowered = source.lower()
-    places = {marker: _places(marker, lowered) for marker in _markers(language) if marker in lowered}
+    likely = (marker for stem, markers in _markers(language).items() if stem in lowered for marker in markers)
+    places = {marker: _places(marker, lowered) for marker in likely}
     if not (offsets := sorted(offset for found in places.values() for offset in found)):
         return ()
     directives = [directive for directive in DIRECTIVES[language] if places.get(directive.marker)]
     found = list(_in_comments(source, language, offsets, directives))
-    if b"codecoverageignore" in places:
+    if places.get(b"codecoverageignore"):
         found += _in_attributes(source)
     suppressions, line, counted = [], 1, 0
     for offset, spelling, tools in sorted(found):
@@ -43,8 +45,12 @@ def read_suppressions(data: bytes, language: Language | None) -> tuple[Suppressi
 
 
 @cache
-def _markers(language: Language) -> tuple[bytes, ...]:
-    return tuple(dict.fromkeys(directive.marker for directive in DIRECTIVES[language]))
+def _markers(language: Language) -> dict[bytes, list[bytes]]:
+    """By a part that they have in common, so that one search of a file rules out several."""
+    groups: dict[bytes, list[bytes]] = {}
+    for marker in dict.fromkeys(directive.marker for directive in DIRECTIVES[language]):
+        groups.setdefault(next((stem for stem in _STEMS if stem in marker), marker), []).append(marker)
+    return groups
 
 
 def _places(marker: bytes, lowered: bytes) -> list[int]:

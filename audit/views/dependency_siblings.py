@@ -131,7 +131,9 @@ def _is_met(sibling: PackageView, constraint: str, published: bool) -> bool:
 def _every_tag(sibling: PackageView) -> list[ReleaseTag]:
     """A package that follows the shared tags may have done so before a tag of its own, too."""
     tags = sibling.tags
-    shared = sibling.repository.releases.published.shared if tags and not tags[-1].owner else ()
+    if not tags or tags[-1].owner or not tags[0].owner:
+        return tags
+    shared = sibling.repository.releases.published.shared
     return [*(tag for tag in shared if tag.version < tags[-1].version), *tags]
 
 

@@ -71,8 +71,7 @@ def _runs_matter(package: PackageView, name: str) -> bool:
     repository = package.repository
     if repository is repository.present:
         return True
-    moments = (repository, repository.present)
-    if any(name in flagged_tools(moment, place) for moment in moments for place in paths.upwards(package.folder)):
+    if name in _flagged(package):
         return True
     # A run that starts in another folder reads other settings without any flag, and an unknown word may be one.
     today = package.within(repository.present)
@@ -80,6 +79,12 @@ def _runs_matter(package: PackageView, name: str) -> bool:
         runs = [reading for reading in readings(today, name) if reading.run] if today else []
         return any(reading.origin or ANY in reading.values for reading in runs)
     return True
+
+
+@derived
+def _flagged(package: PackageView) -> set[str]:
+    moments, places = (package.repository, package.repository.present), paths.upwards(package.folder)
+    return {name for moment in moments for place in places for name in flagged_tools(moment, place)}
 
 
 def has_settings(package: PackageView) -> bool:

@@ -76,7 +76,7 @@ class Entries(tuple[Entry, ...]):
         return frozenset(entry.role for entry in self.of_paths) - {Role.EXCLUDE}
 
     @cached_property
-    def _by_reach(self) -> tuple[dict[str, list[object]], dict[str, list[object]]]:
+    def _by_reach(self) -> list[dict[str, frozenset[object]]]:
         at: dict[str, list[object]] = {}
         below: dict[str, list[object]] = {}
         for entry in self.of_paths:
@@ -84,12 +84,12 @@ class Entries(tuple[Entry, ...]):
             at.setdefault(folder, []).append(entry[:5])
             for outer in paths.upwards(folder):
                 below.setdefault(outer, []).append(entry[:5])
-        return at, below
+        return [{folder: frozenset(said) for folder, said in index.items()} for index in (at, below)]
 
-    def near(self, folder: str) -> frozenset[object]:
+    def near(self, folder: str) -> tuple[object, ...]:
         """What the path entries say that may mean a file below a folder."""
         at, below = self._by_reach
-        return frozenset(below.get(folder, ())).union(*(at.get(outer, ()) for outer in paths.upwards(folder)))
+        return below.get(folder), *map(at.get, paths.upwards(folder))
 
 
 class Setup(NamedTuple):

@@ -1,12 +1,12 @@
 """The settings and flags that decide what each checker looks at and what it lets through."""
 
-from enum import Enum
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from audit.views.checkers.programs import ENDINGS
 
 
-class Role(Enum):
+class Role(StrEnum):
     INCLUDE = "files that are checked"
     FILTER = "narrows those files"
     EXCLUDE = "files that are left out"

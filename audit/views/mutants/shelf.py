@@ -28,7 +28,7 @@ class Shelf:
 
     def _names(self, folder: str) -> Sequence[str]:
         if self._harvested is None:
-            return [*self.repository.tree.names(folder), *self.repository.tree.ignored(folder)]
+            return _on_disk(self.repository, folder)
         inside = (paths.relative(path, folder) for path in self._harvested if paths.within(path, folder))
         return list({path.partition("/")[0] for path in inside})
 
@@ -43,6 +43,11 @@ class Shelf:
             return reader(data)
         except Malformed as error:
             raise Malformed(error.cause, error.line, path) from None
+
+
+@derived
+def _on_disk(repository: RepositoryView, folder: str) -> list[str]:
+    return [*repository.tree.names(folder), *repository.tree.ignored(folder)]
 
 
 def legs_before(package: PackageView) -> list[Leg]:
