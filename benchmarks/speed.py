@@ -3,7 +3,7 @@
 python -m benchmarks.speed CORPUS [peer|siblings|growth|change ...] [--runs 9]
 
 CORPUS holds clones named symfony and babel, and a folder rasuvaeff with one clone for each package. `package-audit` and
-`alint` are taken from beside this Python. Commands that are compared take turns, so that a busy moment slows them alike.
+`alint` are taken from beside this Python. Commands that are compared take turns, so a busy moment slows them alike.
 """
 
 import os

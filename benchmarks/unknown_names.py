@@ -63,7 +63,15 @@ def _sites(view: RepositoryView, language: ModuleType) -> Iterator[tuple[str, Si
                     continue
 
 
-def _plant(replay: Replay, commit: str, view: RepositoryView, language: ModuleType) -> Iterator[tuple[str, bool]]:
+def _words(replay: Replay, commits: list[str], language: ModuleType) -> set[str]:
+    """Those of the first and the last commit. A name that only lived in between and gets planted counts as a miss."""
+    files = (f"*{extension}" for extension in language.EXTENSIONS)
+    return set(re.findall(r"\w+", replay.git("grep", "-hI", "", commits[0], commits[-1], "--", *files)))
+
+
+def _plant(
+    replay: Replay, commit: str, view: RepositoryView, language: ModuleType, real: set[str]
+) -> Iterator[tuple[str, bool]]:
     """The kind of each name that was planted into a commit, and whether it was found on its line."""
     chance = random.Random(commit)
     sites = sorted(_sites(view, language))
@@ -72,7 +80,7 @@ def _plant(replay: Replay, commit: str, view: RepositoryView, language: ModuleTy
     plants = []
     for path, site in list({(path, site.line): (path, site) for path, site in sites}.values())[:PLANTS_PER_COMMIT]:
         name = invented(site.name, chance)
-        if replay.git.attempt("grep", "-Fwl", name, commit, "--", *(f"*{e}" for e in language.EXTENSIONS)):
+        if name in real:
             continue
         text = lines.setdefault(path, source_of(view.tree.read(path)).decode().split("\n"))
         line = text[site.line - 1]
@@ -99,13 +107,14 @@ def main() -> None:
     alarms, planted, caught = 0, Counter[str](), Counter[str]()
     with replaying(arguments.clone) as replay:
         commits = replay.commits(arguments.commits, language.EXTENSIONS)[arguments.half == "reporting" :: 2]
+        real = _words(replay, commits, language)
         for commit in commits:
             view = replay.view(commit)
             findings = replay.findings(view, "unknown-name")
             alarms += bool(findings)
             for finding in findings:
                 show(commit, "alarm", finding)
-            for kind, found in () if arguments.no_planting else _plant(replay, commit, view, language):
+            for kind, found in () if arguments.no_planting else _plant(replay, commit, view, language, real):
                 planted[kind] += 1
                 caught[kind] += found
     print(f"{alarms} of {len(commits)} commits raise an alarm; {caught.total()} of {planted.total()} plants were found")

@@ -161,7 +161,7 @@ def test_interrupt_is_quiet_and_keeps_the_old_output(retry):
 
 def test_output_that_cannot_be_written_names_the_file(retry):
     run = retry.run("--output", "nowhere/report.txt")
-    assert (run.code, run.err) == (2, "package-audit: Cannot write nowhere/report.txt: No such file or directory.\n")
+    assert (run.code, run.err) == (2, "package-audit: Cannot write nowhere/report.txt: there is no folder nowhere.\n")
 
 
 def test_machine_without_git_gets_a_clear_error(retry):

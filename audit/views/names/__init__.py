@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from audit.model import Unverified
@@ -38,5 +37,4 @@ def unknown_names(package: PackageView) -> Iterator[UnknownName | Unverified]:
         if edit.language in _MODULES:
             groups.setdefault(_MODULES[edit.language], []).append(edit)
     for module, group in groups.items():
-        if find_spec(f"{__name__}.{module}"):
-            yield from import_module(f"{__name__}.{module}").unknown_names(package, group)
+        yield from import_module(f"{__name__}.{module}").unknown_names(package, group)
