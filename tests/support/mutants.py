@@ -1,8 +1,8 @@
 """The sample projects for mutation tools.
 
 `basket-stryker.json` is what `stryker run` of StrykerJS 9.6.1 with its tap runner wrote in a copy of `basket/`. It
-holds the sample's source, so it has to be made anew whenever that changes. Only `projectRoot` was edited. `meter-mutmut/` is part of the
-`mutants/` that mutmut 3.10.0 wrote for `meter/`.
+holds the sample's source, so it has to be made anew whenever that changes. Only `projectRoot` was edited. `meter-
+mutmut/` is part of the `mutants/` that mutmut 3.10.0 wrote for `meter/`.
 """
 
 import shutil
