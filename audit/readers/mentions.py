@@ -21,7 +21,7 @@ def read_mentions(data: bytes, programs: tuple[str, ...]) -> Mentions:
         named = [program for program in programs if program in line]
         if not (named or "-" in line or "/" in line or "." in line or "COVERAGE_RCFILE" in line):
             continue
-        words = set(re.findall(r"[\w./-]+", line))
+        words = set(re.findall(r"[\w./-]+", " ".join(set(line.split()))))
         flags |= {word for word in words if word.startswith("--") or word == "COVERAGE_RCFILE"}
         pairs |= {f"{program} {word}" for program in named for word in words if word[0] == "-" or word == "run"}
         files |= {word.lstrip("/") for word in words if re.search(r"\.(sh|bash|mk)$|/[\w-]+$", word)}

@@ -56,6 +56,10 @@ def _nested_source():
     return "// eslint-disable-next-line\n" + _lists("a = ")(4 * MB)
 
 
+def _nested_late():
+    return "[project]\n" + "".join(f'k{n} = "value"\n' for n in range(60_000)) + _lists("a = ")(201)
+
+
 def _nested(start, path, before, text, **others):
     """One level too many, and as many as fit below the limit of size."""
     size = len(text(2)) - len(text(1))
@@ -104,6 +108,7 @@ EXCESSES = {
     "YAML aliases": Excess("python", _WORKFLOW, _aliases, "aliases", _JOBS),
     "YAML merges": Excess("python", _WORKFLOW, _merges, "aliases", _JOBS),
     "nested source": Excess("npm", "src/index.js", _nested_source, "limit of 10000 levels"),
+    "TOML, nested after 1 MB": Excess("python", "pyproject.toml", _nested_late, TOO_DEEP),
     "XML entities": Excess("composer", "psalm.xml", _entities, "declares the entity", '<psalm errorLevel="1"/>'),
     **{f"{kind}, {size}": excess for kind, sizes in _NESTED.items() for size, excess in sizes.items()},
 }
