@@ -69,7 +69,8 @@ def siblings(corpus: Path, scratch: Path, runs: int) -> None:
     folder = corpus / "rasuvaeff"
     commands = {
         "python -c pass": (sys.executable, "-c", "pass"),
-        "one package, warm": (*AUDIT, "--root", ".", "yii3-settings-db"),
+        "one package, warm": (*AUDIT, "--root", ".", "domain-monitor"),
+        "one with DI config, warm": (*AUDIT, "--root", ".", "yii3-settings-db"),
         "all, warm": (*AUDIT, "--root", ".", "--all"),
     }
     compare(folder.name, {name: (command, folder) for name, command in commands.items()}, runs)

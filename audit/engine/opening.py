@@ -8,7 +8,7 @@ from pathlib import Path
 from audit.engine.cache import Cache, cache_home
 from audit.engine.catalogue import catalogue
 from audit.engine.parallel import each
-from audit.engine.request import Request
+from audit.engine.request import Request, silently
 from audit.git.memo import Memo
 from audit.git.process import on_disk
 from audit.git.repository import Repository
@@ -67,19 +67,20 @@ def _view(request: Request, repositories: dict[str, Repository]) -> WorkspaceVie
         return RepositoryView(workspace, prefix, references)
 
     workspace.repositories = list(map(viewed, repositories))
+    workspace.open_all = lambda: _open_all(request, workspace.repositories)
     return workspace
 
 
-def open_repositories(request: Request, repositories: Sequence[RepositoryView]) -> None:
-    """A repository is read when it is first needed. This reads several side by side."""
-
+def _open_all(request: Request, repositories: Sequence[RepositoryView]) -> None:
     def read(view: RepositoryView) -> Snapshot:
         view.references.repository.look_ahead()
         return view.tree
 
     # Each keeps four git processes busy.
     jobs = min(request.jobs or _MOST_AT_ONCE, _MOST_AT_ONCE)
-    each(read, [view for view in repositories if not view.is_open], request._replace(jobs=jobs), "Reading repositories")
+    closed = [view for view in repositories if not view.is_open]
+    # A terminal shows one bar at a time, and this may happen while another is up.
+    each(read, closed, request._replace(jobs=jobs, progress=silently), "Reading repositories")
 
 
 def consult_remotes(request: Request, repositories: Iterable[References]) -> None:

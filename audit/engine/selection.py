@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from audit import paths
-from audit.engine.opening import open_repositories
 from audit.engine.request import Request
 from audit.git.process import decode
 from audit.model import Refused, Skipped, Unverified
@@ -47,7 +46,7 @@ def select(request: Request, root: Path, workspace: WorkspaceView) -> list[Packa
         here = _relative(request.start, root)
         chosen = _around(here, workspace) if here and not (request.all or request.changed) else []
     if not (chosen := list(dict.fromkeys(chosen))):
-        open_repositories(request, workspace.repositories)
+        workspace.open_all()
         require_packages(root, workspace)
         chosen = everything(workspace)
     if request.staged:

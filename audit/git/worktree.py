@@ -18,6 +18,8 @@ from audit.git.tracked import Tracked
 from audit.git.untracked import untracked, unversioned
 from audit.model import Unverified
 
+_MOST_RECENT_BYTES = 32 << 20
+
 
 class Worktree(Snapshot):
     def __init__(self, git: Git, objects: Objects, memo: Memo, tracked: Tracked | None, algorithm: str) -> None:
@@ -29,6 +31,9 @@ class Worktree(Snapshot):
         self._stored: set[str] = set()
         """Files that are not on disk, as in a sparse checkout."""
         self._ignored: dict[str, frozenset[str]] = {}
+        self._recent: dict[str, bytes] = {}
+        """Several invariants search the same files of a package, one after the other."""
+        self._recent_bytes = 0
         self.repositories: list[str] = []
         """Submodules and other repositories that git sees inside this one."""
         self._scan(git, tracked)
@@ -128,16 +133,25 @@ class Worktree(Snapshot):
                 return self._objects.read(encode(blob), limit)[1]
             if path in self._links:
                 return os.readlink(self._root + encode(path))
-            with open(self._root + encode(path), "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > limit:
-                    raise OversizedObject
-                return file.read()
+            if len(data := self._recent.get(path) or self._read(path, limit)) > limit:
+                raise OversizedObject
+            return data
         except OversizedObject:
             raise oversized(path, limit) from None
         except MissingObject:
             raise Unverified(f"this sparse clone lacks {path}; run `git sparse-checkout disable`") from None
         except OSError as error:
             raise Unverified(f"cannot read {path}: {error.strerror}") from None
+
+    def _read(self, path: str, limit: int) -> bytes:
+        with open(self._root + encode(path), "rb", buffering=0) as file:
+            if (size := os.fstat(file.fileno()).st_size) > limit:
+                raise OversizedObject
+            data = file.read()
+        if self._recent_bytes > _MOST_RECENT_BYTES:
+            self._recent, self._recent_bytes = {}, 0
+        self._recent[path], self._recent_bytes = data, self._recent_bytes + size
+        return data
 
     def ignored(self, folder: str) -> frozenset[str]:
         if folder not in self._ignored:

@@ -45,6 +45,8 @@ _LOADERS = (
 
 def read_traces(data: bytes) -> tuple[Baseline | Load, ...]:
     """For any file: the baseline that it is, and the files that it has a tool load."""
+    if data.startswith(b"<?php") and b"ignoreErrors" not in data and b"file_suppressions" not in data:
+        return ()
     source = source_of(data)
     traces: list[Baseline | Load] = []
     if not source.startswith(b"<?php"):

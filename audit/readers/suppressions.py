@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from audit.readers.comments import comments_around
 from audit.readers.directives import DIRECTIVES, NARROWED, Directive
-from audit.readers.syntax import Language, parse, script_language, source_of, text_of, walk
+from audit.readers.syntax import Language, parse, script_language, searchable, source_of, text_of, walk
 
 _LONGEST_CONTEXT = 200
 _STEMS = (b"ignore", b"suppress", b"disable")
@@ -27,9 +27,12 @@ def read_suppressions(data: bytes, language: Language | None) -> tuple[Suppressi
     """Without a language, the first line tells it."""
     if not (language := language or script_language(data)):
         return ()
+    lowered = searchable(data).lower()
+    likely = [marker for stem, markers in _markers(language).items() if stem in lowered for marker in markers]
+    if not (likely := [marker for marker in likely if marker in lowered]):
+        return ()
     source = source_of(data)
-    lowered = source.lower()
-    likely = (marker for stem, markers in _markers(language).items() if stem in lowered for marker in markers)
+    lowered = lowered if source is data else source.lower()
     places = {marker: _places(marker, lowered) for marker in likely}
     if not (offsets := sorted(offset for found in places.values() for offset in found)):
         return ()

@@ -5,7 +5,8 @@ or `node_at`, and no recursion.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
@@ -73,6 +74,11 @@ def source_of(data: bytes) -> bytes:
     return data if plain else decode_text(data).encode()
 
 
+def searchable(data: bytes) -> bytes:
+    """Bytes in which a word of ASCII is found if `source_of` has it. Few files need decoding for that."""
+    return source_of(data) if b"\0" in data[:4] or data.startswith((b"\xff\xfe", b"\xfe\xff")) else data
+
+
 def parse(source: bytes, language: Language) -> "Node":
     """The root node for what `source_of` gave. Raises Unverified for a file that the grammar would not survive."""
     from tree_sitter import Parser
@@ -113,6 +119,17 @@ def walk(root: "Node", types: Collection[str]) -> Iterator["Node"]:
             while not cursor.goto_next_sibling():
                 if not cursor.goto_parent():
                     return
+
+
+def walk_to(root: "Node", types: Collection[str], offsets: Sequence[int]) -> Iterator["Node"]:
+    """As `walk`, but only the nodes around one of these sorted offsets."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if bisect_left(offsets, node.start_byte) < bisect_left(offsets, node.end_byte):
+            if node.type in types:
+                yield node
+            pending += reversed(node.children)
 
 
 def node_at(root: "Node", offset: int) -> "Node":

@@ -1,6 +1,6 @@
 """The whole workspace, and what the run was asked to do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,6 +37,8 @@ class WorkspaceView:
         self.settled: set[tuple[PackageView, str]] = set()
         """The packages and invariants whose findings are all known so far."""
         self.used_waivers: set[Waiver] = set()
+        self.open_all: Callable[[], None] = lambda: None
+        """Reads the repositories side by side. Each is read when it is first needed anyway."""
         self._named: dict[tuple[str, str], list[PackageView]] = {}
 
     @property
@@ -51,6 +53,7 @@ class WorkspaceView:
 
     @cached_property
     def packages(self) -> list["PackageView"]:
+        self.open_all()
         return [package for repository in self.repositories for package in repository.packages]
 
     def named(self, ecosystem: str, name: str) -> list["PackageView"]:

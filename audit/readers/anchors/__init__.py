@@ -25,7 +25,7 @@ def read_php_anchors(data: bytes) -> tuple[LooseAnchor, ...]:
     from audit.readers.anchors.php import validators
     from audit.readers.source.php import parse_php
 
-    return tuple(LooseAnchor(line_of(node), text, end) for node, text, end in validators(parse_php(source)))
+    return tuple(LooseAnchor(line_of(node), text, end) for node, text, end in validators(parse_php(source), source))
 
 
 def read_python_anchors(data: bytes) -> tuple[LooseAnchor, ...]:

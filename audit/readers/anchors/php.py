@@ -23,9 +23,9 @@ _REFERENCES = (
 )
 
 
-def validators(root: "Node") -> Iterator[tuple["Node", str, str]]:
+def validators(root: "Node", source: bytes) -> Iterator[tuple["Node", str, str]]:
     """Each with its text and its anchor."""
-    for node in strings(root):
+    for node in strings(root, [end.start() for end in re.finditer(rb"\$(?![\w{])|\\Z", source)]):
         text = value_of(node).strip()
         if not text or text[0].isalnum() or text[0] in "_\\":
             continue

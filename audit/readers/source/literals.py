@@ -1,10 +1,10 @@
 """Strings and calls in PHP and Python expressions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from audit.readers.syntax import text_of, walk
+from audit.readers.syntax import text_of, walk, walk_to
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -33,10 +33,10 @@ def ancestors(node: "Node") -> Iterator["Node"]:
         above = above.parent
 
 
-def strings(root: "Node") -> Iterator["Node"]:
-    """Each string, or the whole concatenation that it is a part of."""
-    covered = 0
-    for node in walk(root, (*_STRINGS, "binary_expression", "binary_operator", "concatenated_string")):
+def strings(root: "Node", offsets: Sequence[int] | None = None) -> Iterator["Node"]:
+    """Each string, or the whole concatenation that it is a part of; with `offsets`, those around one of them."""
+    covered, types = 0, (*_STRINGS, "binary_expression", "binary_operator", "concatenated_string")
+    for node in walk(root, types) if offsets is None else walk_to(root, types, offsets):
         if node.is_named and node.start_byte >= covered and (node.type in _STRINGS or _joins(node)):
             covered = node.end_byte
             yield node

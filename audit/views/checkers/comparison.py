@@ -59,11 +59,20 @@ def _of_tool(
             yield Unverified(f"{entry.key} in {entry.path} is computed and has changed; state plain values")
     in_ci = [[setup for setup in side if setup.in_ci] for side in (old, now)]
     for before, after in [(old, now), *([(in_ci[0], in_ci[1])] if all(in_ci) else [])]:
-        alike = package.folder == state.folder and _reach(package, tool, before) <= _reach(package, tool, after)
+        alike = package.folder == state.folder and _reaches_as_far(package, tool, before, after)
         if follow_moves or not alike:
             yield from shrinkage(package, state, tool, before, after, only_moved=alike)
         if _gist(before) != _gist(after):
             yield from loosenings(package, state, tool, before, after)
+
+
+def _reaches_as_far(package: PackageView, tool: Tool, old: list[Setup], now: list[Setup]) -> bool:
+    for setup in old:
+        rivals = [one for one in now if one.folder == setup.folder]
+        kept = any(one.entries.of_paths.gist == setup.entries.of_paths.gist for one in rivals)
+        if not kept and not _reach(package, tool, [setup]) <= _reach(package, tool, rivals):
+            return False
+    return True
 
 
 def _reach(package: PackageView, tool: Tool, side: list[Setup]) -> set[object]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from audit import paths
 from audit.git.renames import renames
@@ -18,18 +19,16 @@ _NOT_MEASURED = (
     r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__)/|(?:^|/)(?:test_[^/]*|conftest\.py|setup\.py|noxfile\.py)$"
     r"|[._](?:test|spec|config|conf|d)\.\w+$"
 )
-_NOT_OURS = r"(?:^|/)(?:vendor|node_modules|\.[^/]+)/"
 
 
 @derived
 def moves(package: PackageView, state: PackageView) -> dict[str, str]:
     """The earlier path of each file that the package had then."""
-    before = state.tree.under(state.folder)
-    had = set(before)
-    if package.folder == state.folder:
-        same = {path: path for path in package.files if path in had}
-    else:
-        same = {path: old for path in package.files if (old := state.path(paths.relative(path, package.folder))) in had}
+    had = set(state.tree.under(state.folder))
+    places = package.files
+    if package.folder != state.folder:
+        places = [state.path(paths.relative(path, package.folder)) for path in places]
+    same = {path: old for path, old in zip(package.files, places, strict=True) if old in had}
     added = [path for path in package.files if path not in same and language_of(path)]
     gone = (path for path in sorted(had - set(same.values())) if language_of(path)) if added else ()
     removed = [path for path in gone if not package.tree.is_file(path)]
@@ -45,16 +44,15 @@ def shrinkage(
     changed = [setup for setup in old if package.folder != state.folder or _said(setup) not in map(_said, now)]
     said = {said for setup in old for said in setup.entries.said}
     stayed_matter = package.folder != state.folder or (changed and not only_moved)
+    endings = tool.endings
     for path, was in moves(package, state).items():
-        if (path == was and not stayed_matter) or not path.endswith(tool.endings):
+        if (path == was and not stayed_matter) or not path.endswith(endings):
             continue
         relative = paths.relative(path, package.folder)
         moved = relative != paths.relative(was, state.folder)
         if (only_moved and not moved) or not _is_meant(tool, relative, moved):
             continue
-        if not was.endswith(tool.endings) or all(
-            obstacle(state, tool, setup, was) for setup in (old if moved else changed)
-        ):
+        if not was.endswith(endings) or all(obstacle(state, tool, setup, was) for setup in (old if moved else changed)):
             continue
         if all(obstacle(package, tool, setup, path) for setup in now):
             obstacles = [obstacle(package, tool, setup, path) for setup in now]
@@ -84,11 +82,18 @@ def _said(setup: Setup) -> object:
 
 def _is_meant(tool: Tool, relative: str, moved: bool) -> bool:
     """Code that became a test or an example has left the product, and tests are no part of what tests must cover."""
-    if not relative.endswith(tool.endings) or re.search(_NOT_OURS, relative):
-        return False
-    if (moved or tool.measures) and re.match(_BESIDE, relative):
+    if ((moved or tool.measures) and _is_beside(relative.partition("/")[:2])) or _is_foreign(paths.parent(relative)):
         return False
     return not (tool.measures and re.search(_NOT_MEASURED, relative))
+
+
+@cache
+def _is_beside(start: tuple[str, ...]) -> bool:
+    return bool(re.match(_BESIDE, "".join(start)))
+
+
+def _is_foreign(folder: str) -> bool:
+    return any(name.startswith(".") or name in ("vendor", "node_modules") for name in folder.split("/"))
 
 
 def obstacle(package: PackageView, tool: Tool, setup: Setup, path: str) -> Sequence[Entry]:

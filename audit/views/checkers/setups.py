@@ -67,9 +67,9 @@ class Entries(tuple[Entry, ...]):
         return tuple(entry[:5] for entry in self if entry.role not in PATH_ROLES)
 
     @cached_property
-    def gist(self) -> list[object]:
+    def gist(self) -> tuple[object, ...]:
         """Without the places where they are written."""
-        return [entry[:5] for entry in self]
+        return tuple(entry[:5] for entry in self)
 
     @cached_property
     def narrowing(self) -> frozenset[Role]:
