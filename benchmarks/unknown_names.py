@@ -101,12 +101,14 @@ def main() -> None:
     parser.add_argument("language", choices=["php", "python", "script", "cpp"])
     parser.add_argument("--half", choices=["tuning", "reporting"], required=True)
     parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--skip", type=int, default=0, help="leave out this many of the latest commits")
     parser.add_argument("--no-planting", action="store_true")
     arguments = parser.parse_args()
     language = import_module(f"benchmarks.planting.{arguments.language}")
     alarms, planted, caught = 0, Counter[str](), Counter[str]()
     with replaying(arguments.clone) as replay:
-        commits = replay.commits(arguments.commits, language.EXTENSIONS)[arguments.half == "reporting" :: 2]
+        commits = replay.commits(arguments.skip + arguments.commits, language.EXTENSIONS)[arguments.skip :]
+        commits = commits[arguments.half == "reporting" :: 2]
         real = _words(replay, commits, language)
         for commit in commits:
             view = replay.view(commit)
