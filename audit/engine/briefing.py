@@ -14,7 +14,7 @@ from audit.spelling import did_you_mean
 from audit.views import Invariant, PackageView
 from audit.views.gates import gates_of
 from audit.views.lessons import concerned, lessons_of
-from audit.views.threshold_drops import known_readings
+from audit.views.thresholds.drops import known_readings
 from audit.views.touch import changed_files
 
 

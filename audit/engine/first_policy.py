@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from audit.paths import POLICY_FILE
 from audit.views import WorkspaceView
-from audit.views.threshold_drops import known_readings
-from audit.views.threshold_tools import NUMBERS
-from audit.views.thresholds import TOOL_NAMED, Threshold
+from audit.views.thresholds.drops import known_readings
+from audit.views.thresholds.readings import TOOL_NAMED, Threshold
+from audit.views.thresholds.tools import NUMBERS
 
 _MIRRORS = {
     "composer": "https://mirror.example/composer",

@@ -16,7 +16,7 @@ from audit.model import Mode, Report, Unverified
 from audit.paths import POLICY_FILE
 from audit.readers.documents import read_document
 from audit.readers.values import string
-from audit.views.witnesses import ledger
+from audit.views.release.witnesses import ledger
 from audit.workspace.tags import TagIndex
 
 

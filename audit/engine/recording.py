@@ -11,7 +11,7 @@ from audit.model import Refused, Unverified
 from audit.readers.ledger import appended, read_ledger
 from audit.readers.text import decode_text, encode_like
 from audit.views import RepositoryView
-from audit.views.witnesses import ledger
+from audit.views.release.witnesses import ledger
 
 
 class Recording(NamedTuple):

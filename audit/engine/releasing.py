@@ -9,7 +9,7 @@ from audit.engine.selection import find, repository_around, require_packages, se
 from audit.git.tagging import create_tags, delete_tags
 from audit.model import Refused, Report, Unverified, Verdict
 from audit.views import PackageView, RepositoryView, WorkspaceView
-from audit.views.candidate import is_pending, released_by, stated_version, tag_name
+from audit.views.release.candidate import is_pending, released_by, stated_version, tag_name
 
 
 def release(request: Request, tag: bool = False) -> Report:

@@ -59,8 +59,8 @@ def filled(row: PackageReport, results: tuple[Result, ...], request: Request) ->
 
 def _bars(package: PackageView) -> Iterator[Bar]:
     """Those that a tool's settings or flags state for the whole package."""
-    from audit.views.threshold_drops import known_readings
-    from audit.views.thresholds import ANY, strength
+    from audit.views.thresholds.drops import known_readings
+    from audit.views.thresholds.readings import ANY, strength
 
     floors: Mapping[str, float] = (
         package.workspace.policy.settings(package.identity).get("low-threshold", {}).get("floors", {})

@@ -11,6 +11,8 @@ class Table:
         self.known: dict[Hashable, Any] = {}
         self.blank: dict[Hashable, set[str]] = {}
         """By the reader's arguments, the blobs in which a survey found nothing. They are nearly all."""
+        self.refused: dict[Hashable, str] = {}
+        """Why the reader gave up. That may be a matter of time, so it is kept for this run only."""
 
     def get(self, key: Hashable) -> Any:
         return self.known[key]

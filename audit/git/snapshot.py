@@ -172,12 +172,15 @@ class Snapshot(ABC):
         try:
             value = table.get(key)
         except KeyError:
+            if cause := table.refused.get(key):
+                raise Unverified(f"{path}: {cause}") from None
             data = self._content(found, blob, limit)
             try:
                 value = reader(data, *arguments)
             except Malformed as error:
                 value = error
             except Unverified as error:
+                table.refused[key] = str(error)
                 raise Unverified(f"{path}: {error}") from None
             # Checking a file against its id costs as much as searching it, so only what outlives the run is checked.
             if (value or self._memo.lasting or blank is None) and not self._is_blob(data, blob):

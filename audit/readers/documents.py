@@ -2,19 +2,15 @@
 
 import json
 import re
-from collections import deque
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from audit.model import Malformed, Unverified
+from audit.model import Malformed
 from audit.readers.nesting import MOST_LEVELS, check_depth, check_toml_keys, too_deep
 from audit.readers.positions import Repeat, json_keys
 from audit.readers.text import decode_text
 
 Syntax = Literal["json", "json5", "toml", "yaml", "ini", "neon"]
-
-# The cache of facts keeps no refusal, so each of some thirty callers would parse such a file again.
-_past_a_limit: deque[tuple[bytes, Syntax, str]] = deque(maxlen=2)
 
 
 class Document(NamedTuple):
@@ -26,18 +22,6 @@ class Document(NamedTuple):
 
 def read_document(data: bytes, syntax: Syntax) -> Document:
     """Parse a file. "json5" also serves for JSON with comments and trailing commas."""
-    for earlier, its_syntax, cause in tuple(_past_a_limit):
-        if (earlier, its_syntax) == (data, syntax):
-            raise Unverified(cause)
-    try:
-        return _parsed(data, syntax)
-    except Unverified as error:
-        if not isinstance(error, Malformed):
-            _past_a_limit.append((data, syntax, str(error)))
-        raise
-
-
-def _parsed(data: bytes, syntax: Syntax) -> Document:
     text = decode_text(data)
     try:
         document = _PARSERS[syntax](text)

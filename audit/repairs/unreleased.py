@@ -9,7 +9,7 @@ from audit.readers.release_titles import read_title
 from audit.readers.text import decode_text, encode_like
 from audit.repairs import Edit, place_of
 from audit.views import PackageView
-from audit.views.changelog import Changelog
+from audit.views.changelog.current import Changelog
 
 _BULLETS = ("- ", "* ", "+ ")
 

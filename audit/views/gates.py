@@ -86,7 +86,7 @@ def _legs(gate: Mapping[str, Any], package: PackageView, host: PackageView) -> I
         return
     lists = {_CHANGED_FILES: present}
     if ranging:
-        from audit.views.touched_functions import changed_ranges
+        from audit.views.mutants.touched import changed_ranges
 
         if not (ranges := changed_ranges(package, host.folder, changed or ())):
             return

@@ -153,7 +153,7 @@ class PackageView:
                 yield unknown
 
     def _release_points(self, matters: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-        from audit.views.release_doubts import surer_release
+        from audit.views.release.doubts import surer_release
 
         tag, head = self.last_release, self.repository.references.head
         today = self.within(self.repository.present)

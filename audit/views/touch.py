@@ -4,11 +4,11 @@ from audit import paths
 from audit.policy.trust import is_document
 from audit.views.change import ChangeView
 from audit.views.checkers.programs import CHECKERS
-from audit.views.commands import invocations
+from audit.views.commands.invocations import invocations
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
-from audit.views.threshold_drops import deciding_files, matters
+from audit.views.thresholds.drops import deciding_files, matters
 
 
 def changed_files(package: PackageView) -> list[str]:

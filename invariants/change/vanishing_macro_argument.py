@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Unverified
 from audit.views import PackageView, invariant
-from audit.views.vanishing_macros import vanishing_macros
+from audit.views.review.macros import vanishing_macros
 
 
 @invariant(level=Level.WARNING, root=True, of_change=True)

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level
 from audit.views import PackageView, invariant
-from audit.views.changelog import require_changelog
-from audit.views.changelog_order import inversions, repeats
+from audit.views.changelog.current import require_changelog
+from audit.views.changelog.order import inversions, repeats
 
 
 @invariant(level=Level.WARNING)

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from audit.model import Finding, Level
 from audit.views import PackageView, invariant
-from audit.views.changelog import fragment_folder, require_changelog
+from audit.views.changelog.current import fragment_folder, require_changelog
 
 
 class Options(NamedTuple):

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from audit import paths
 from audit.model import Finding, Level, Skipped
 from audit.views import PackageView, invariant
-from audit.views.changelog import changelog_of, fragment_folder
-from audit.views.changelog_news import changed_source, has_news
+from audit.views.changelog.current import changelog_of, fragment_folder
+from audit.views.changelog.news import changed_source, has_news
 
 
 @invariant(level=Level.OFF, of_change=True)

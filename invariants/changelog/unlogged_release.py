@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Skipped
 from audit.views import PackageView, invariant
-from audit.views.changelog import require_changelog
-from audit.views.changelog_habits import is_selective, parse_version, unlogged
+from audit.views.changelog.current import require_changelog
+from audit.views.changelog.habits import is_selective, parse_version, unlogged
 
 
 @invariant(level=Level.WARNING)

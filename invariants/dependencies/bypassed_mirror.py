@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Unverified
 from audit.views import PackageView, invariant
-from audit.views.dependency_routes import new_routes
+from audit.views.dependencies.routes import new_routes
 
 
 @invariant(level=Level.ERROR, root=True, of_change=True)

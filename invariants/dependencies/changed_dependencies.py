@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level
 from audit.views import PackageView, invariant
-from audit.views.dependency_changes import dependency_difference
+from audit.views.dependencies.changes import dependency_difference
 
 
 @invariant(level=Level.REVIEW, root=True, of_change=True)

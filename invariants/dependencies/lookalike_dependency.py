@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Unverified
 from audit.views import PackageView, invariant
-from audit.views.dependency_lookalikes import resembled
-from audit.views.newcomers import Newcomer, judged
+from audit.views.dependencies.lookalikes import resembled
+from audit.views.dependencies.newcomers import Newcomer, judged
 
 
 @invariant(level=Level.REVIEW, root=True, of_change=True)

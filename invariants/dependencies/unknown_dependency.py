@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from audit.model import Finding, Level, Unverified
 from audit.queries import Absent, Found, Query
 from audit.views import PackageView, invariant
-from audit.views.newcomers import Newcomer, allowed, is_provided, judged, newcomers
-from audit.views.registry import Listing
+from audit.views.dependencies.newcomers import Newcomer, allowed, is_provided, judged, newcomers
+from audit.views.dependencies.registry import Listing
 
 
 def _needs(package: PackageView) -> Iterator[Query[Listing]]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Unverified
 from audit.views import PackageView, invariant
-from audit.views.dependency_siblings import sibling_faults
+from audit.views.dependencies.siblings import sibling_faults
 
 
 @invariant(level=Level.ERROR, root=True)

@@ -3,7 +3,7 @@ from functools import partial
 
 from audit.model import Finding, Level, Unverified
 from audit.views import PackageView, invariant
-from audit.views.dependency_ages import Ages, age_queries, too_young
+from audit.views.dependencies.ages import Ages, age_queries, too_young
 
 
 @invariant(level=Level.ERROR, options=Ages, needs=partial(age_queries, direct=True), root=True, of_change=True)

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from audit.model import Finding, Level, Unverified
 from audit.queries import Query
 from audit.views import PackageView, invariant
-from audit.views.dependency_ages import Ages, age_queries, too_young
-from audit.views.registry import Listing
+from audit.views.dependencies.ages import Ages, age_queries, too_young
+from audit.views.dependencies.registry import Listing
 
 
 def _ages(package: PackageView) -> Ages:

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views import PackageView, invariant
-from audit.views.commands import unread
-from audit.views.mutation import (
+from audit.views.commands.invocations import unread
+from audit.views.thresholds.infection import (
     assertion_mismatch,
     empty_run_excuses,
     flag_place,

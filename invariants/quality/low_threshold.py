@@ -3,7 +3,7 @@ from typing import Literal, NamedTuple
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views import PackageView, invariant
-from audit.views.thresholds import ANY, Reading, inherited, readings, strength, tools_of
+from audit.views.thresholds.readings import ANY, Reading, inherited, readings, strength, tools_of
 
 Name = Literal[
     "minMsi",

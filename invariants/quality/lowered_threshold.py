@@ -3,8 +3,8 @@ from typing import NamedTuple
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views import PackageView, invariant
-from audit.views.threshold_drops import Drop, drops, is_configured, matters
-from audit.views.threshold_reasons import is_explained
+from audit.views.thresholds.drops import Drop, drops, is_configured, matters
+from audit.views.thresholds.reasons import is_explained
 
 
 class Options(NamedTuple):

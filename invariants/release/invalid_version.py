@@ -4,8 +4,8 @@ from typing import Any
 from audit.model import Finding, Level, Mode
 from audit.queries import Query
 from audit.views import PackageView, invariant
-from audit.views.numbering import is_published, malformed, outranking_release, own_listing, parse_version
-from audit.views.readiness import candidate_tags
+from audit.views.release.numbering import is_published, malformed, outranking_release, own_listing, parse_version
+from audit.views.release.readiness import candidate_tags
 
 
 def _needs(package: PackageView) -> Iterator[Query[Any]]:

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from audit.model import Finding, Level, Mode, Skipped
 from audit.views import PackageView, invariant
-from audit.views.changelog import fragments, require_changelog, versions_of
-from audit.views.changelog_habits import excuse, parse_version
+from audit.views.changelog.current import fragments, require_changelog, versions_of
+from audit.views.changelog.habits import excuse, parse_version
 
 
 @invariant(level=Level.ERROR, modes=(Mode.RELEASE,))

@@ -4,7 +4,14 @@ from typing import Any
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.queries import Query
 from audit.views import PackageView, invariant
-from audit.views.witnesses import Testimony, by_ledger_and_remote, by_registry, ledger, may_lack_tags, registry_query
+from audit.views.release.witnesses import (
+    Testimony,
+    by_ledger_and_remote,
+    by_registry,
+    ledger,
+    may_lack_tags,
+    registry_query,
+)
 
 
 def _needs(package: PackageView) -> Iterator[Query[Any]]:

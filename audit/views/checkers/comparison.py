@@ -13,7 +13,7 @@ from audit.views.checkers.tools import TOOLS, Tool
 from audit.views.checkers.weakening import Weakening
 from audit.views.derived import derived
 from audit.views.package import PackageView
-from audit.views.threshold_drops import matters as may_hold_thresholds
+from audit.views.thresholds.drops import matters as may_hold_thresholds
 
 __all__ = ["Weakening", "matters", "weakenings"]
 

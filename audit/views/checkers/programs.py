@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from audit.views.commands import Invocation
+from audit.views.commands.invocations import Invocation
 
 ENDINGS = {
     "composer": (".php",),

@@ -11,12 +11,12 @@ from audit.model import Unverified
 from audit.views.checkers.programs import CHECKERS, ENDINGS, OTHER_RUNNERS, checkers_in, loss_of
 from audit.views.checkers.switches import switches, with_settings
 from audit.views.checkers.weakening import Weakening, some
-from audit.views.commands import Invocation, Link, commands_from, invocations, unread, workplaces
+from audit.views.commands.files import entry_files, script_file
+from audit.views.commands.invocations import Invocation, Link, commands_from, invocations, unread, workplaces
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
-from audit.views.script_files import entry_files, script_file
-from audit.views.thresholds import readings
+from audit.views.thresholds.readings import readings
 
 _GATE_NAME = r"(?i)build|check|\bci\b|test|lint|\bqa\b|verify|\ball\b|release|publish|validate|analy|static|mutat"
 _NO_GATE_NAME = r"(?i)fix|format|watch|\bdev\b|start|clean|update|generate|debug|bench|html|baseline"

@@ -15,12 +15,12 @@ from audit.views.checkers.leaves import Leaf, leaves_of
 from audit.views.checkers.patterns import reach
 from audit.views.checkers.programs import checkers_in
 from audit.views.checkers.tools import TOOL_NAMED, Role, Setting, Tool
-from audit.views.commands import Invocation, commands_from, invocations, workplaces
+from audit.views.commands.invocations import Invocation, commands_from, invocations, workplaces
+from audit.views.commands.words import Word, option
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.tool_settings import Settings, layers, nearest_settings, parsed, settings_in
-from audit.views.words import Word, option
 
 PATH_ROLES = (Role.INCLUDE, Role.FILTER, Role.EXCLUDE)
 _BASELINE_KEYS = {"ignoreErrors", "reportUnmatchedIgnoredErrors"}

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from audit.model import Unverified
 from audit.readers.values import dig
-from audit.views.commands import Invocation
+from audit.views.commands.invocations import Invocation
+from audit.views.commands.words import Word
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
-from audit.views.thresholds import pytest_words
+from audit.views.thresholds.readings import pytest_words
 from audit.views.tool_settings import layers, nearest_settings
-from audit.views.words import Word
 
 _SWITCHES = {"jest": (("collectCoverage",), ("jest", "collectCoverage")), "vitest": (("test", "coverage", "enabled"),)}
 

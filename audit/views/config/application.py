@@ -15,9 +15,9 @@ from audit.views.config import Options, composer_json
 from audit.views.config.comparison import Clash, Place
 from audit.views.config.groups import groups_of
 from audit.views.config.pairs import Pair, needed, siblings, version_of
+from audit.views.dependencies.registry import listing_query
 from audit.views.derived import derived
 from audit.views.package import PackageView
-from audit.views.registry import listing_query
 from audit.views.running import Run, ending_of, prepared
 
 _MERGER = "yiisoft/config"

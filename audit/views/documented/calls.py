@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.readers.quoted_commands import Quotation
-from audit.views.launchers import FOLDER_OPTIONS, MEMBER_OPTIONS, program_name, runner_arguments, unwrap
-from audit.views.words import Word, expand, option
+from audit.views.commands.launchers import FOLDER_OPTIONS, MEMBER_OPTIONS, program_name, runner_arguments, unwrap
+from audit.views.commands.words import Word, expand, option
 
 _KINDS = {"make": "make", "composer": "composer"} | dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "npm")
 _COMPOSER_COMMANDS = (

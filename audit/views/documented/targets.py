@@ -11,11 +11,11 @@ from audit.readers.makefile import read_makefile
 from audit.readers.quoted_commands import Quotation, Quotations
 from audit.readers.values import leaves, table
 from audit.spelling import nearest
+from audit.views.commands.files import FILES, script_file
+from audit.views.commands.words import fill_make
 from audit.views.derived import derived
 from audit.views.documented.calls import Call, calls_in
 from audit.views.package import PackageView
-from audit.views.script_files import FILES, script_file
-from audit.views.words import fill_make
 
 _FOR_USERS = r"(?i)\b(?:usage|using|install\w*|getting started|quick ?start|examples?|configuration|integration)\b"
 _FOR_AUTHORS = r"(?i)develop|contribut|hacking|from source|\btest"

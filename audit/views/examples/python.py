@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from audit import paths
 from audit.readers.examples.model import Use
-from audit.views.dependencies import declared_names
+from audit.views.dependencies.declared import declared_names
 from audit.views.derived import derived
 from audit.views.examples.finding import Example, Lack
 from audit.views.package import PackageView

@@ -4,7 +4,7 @@ import re
 
 from audit import paths
 from audit.readers.examples.model import Use
-from audit.views.dependencies import Dependency, is_known
+from audit.views.dependencies.declared import Dependency, is_known
 from audit.views.examples.finding import Example, Lack
 from audit.views.package import PackageView
 from audit.views.typescript.entries import entry, manifest_of, script_at, targets_of

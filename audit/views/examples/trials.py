@@ -7,7 +7,7 @@ from typing import NamedTuple
 from audit import paths
 from audit.model import Finding, Unverified
 from audit.readers.examples.markdown import read_server_scripts
-from audit.views.dependencies import declared_names
+from audit.views.dependencies.declared import declared_names
 from audit.views.derived import derived
 from audit.views.examples.finding import Example, examples
 from audit.views.examples.launching import INTERPRETERS, NO_AUTOLOADER, RECIPE, arguments, recipe_source

@@ -11,11 +11,11 @@ from audit.readers.migrations.services import read_servers
 from audit.readers.migrations.sql import Default, is_foreign
 from audit.readers.syntax import language_of
 from audit.readers.text import decode_text
+from audit.views.commands.files import entry_files
 from audit.views.derived import derived
 from audit.views.migrations import migrations
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
-from audit.views.script_files import entry_files
 
 _POSTGRESQL = r"(?i)postgre|pgsql|psycopg|asyncpg|pg8000|supabase|(?<![a-z])pg(?![a-z])"
 _POSTGRESQL_SYNTAX = r"(?i)\b(?:jsonb|bytea|timestamptz|bigserial|create extension|gen_random_uuid)\b"

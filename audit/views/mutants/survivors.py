@@ -10,9 +10,9 @@ from audit.readers.function_spans import Function
 from audit.readers.mutants.facts import Fate, Mutant
 from audit.readers.syntax import language_of
 from audit.views.mutants.tally import Share, merged
+from audit.views.mutants.touched import is_product, touched_functions
 from audit.views.package import PackageView
 from audit.views.touch import changed_files
-from audit.views.touched_functions import is_product, touched_functions
 
 _UNNOTICED = {Fate.SURVIVED: "survived", Fate.UNCOVERED: "uncovered"}
 _MOST_LINES = 20

@@ -36,5 +36,9 @@ def unknown_names(package: PackageView) -> Iterator[UnknownName | Unverified]:
     for edit in code_edits(package):
         if edit.language in _MODULES:
             groups.setdefault(_MODULES[edit.language], []).append(edit)
+    told = set[object]()
     for module, group in groups.items():
-        yield from import_module(f"{__name__}.{module}").unknown_names(package, group)
+        for found in import_module(f"{__name__}.{module}").unknown_names(package, group):
+            if (key := found if isinstance(found, Unverified) else (found.path, found.name)) not in told:
+                told.add(key)
+                yield found

@@ -9,7 +9,7 @@ from audit import paths
 from audit.model import Unverified
 from audit.readers.review.description import Description, words_of
 from audit.readers.review.values import Value, read_gist
-from audit.views.changelog_news import is_source
+from audit.views.changelog.news import is_source
 from audit.views.derived import derived
 from audit.views.edits import Edit, code_edits
 from audit.views.package import PackageView

@@ -1,8 +1,8 @@
 """What GitHub makes of a repository's workflows."""
 
 from audit.model import Skipped
+from audit.views.commands.files import entry_files
 from audit.views.package import PackageView
-from audit.views.script_files import entry_files
 
 
 def workflow_files(package: PackageView) -> list[str]:

@@ -12,13 +12,8 @@ from audit.views.package import PackageView
 
 
 def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:
-    seen = set[tuple[str, str]]()
-    for found in (*left_behind(package, edits), *_added(package, edits)):
-        if isinstance(found, Unverified):
-            yield found
-        elif (found.path, found.name) not in seen:
-            seen.add((found.path, found.name))
-            yield found
+    yield from left_behind(package, edits)
+    yield from _added(package, edits)
 
 
 def _added(package: PackageView, edits: Sequence[Edit]) -> Iterator[UnknownName | Unverified]:

@@ -8,7 +8,7 @@ from audit import paths
 from audit.readers.python_names.model import Program, Use
 from audit.readers.python_names.program import read_program
 from audit.readers.syntax import language_of, source_of
-from audit.views.dependencies import declared_names
+from audit.views.dependencies.declared import declared_names
 from audit.views.names.python.standard import is_standard
 from audit.views.names.python.values import Module, Namespace, Standard
 from audit.views.package import PackageView

@@ -1,0 +1,1 @@
+"""A package's changelog, and how it compares with its tags and its source."""

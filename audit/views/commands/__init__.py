@@ -1,0 +1,1 @@
+"""What a repository's scripts, targets, sessions and CI jobs run."""

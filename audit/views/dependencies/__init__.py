@@ -1,0 +1,1 @@
+"""What packages depend on, and where each name comes from."""
