@@ -42,6 +42,13 @@ def test(session: nox.Session) -> None:
 
 
 @nox.session
+def audit(session: nox.Session) -> None:
+    """Audit this project by its own policy. Being offline, it cannot vouch for a dependency that is new."""
+    session.install("-e", ".")
+    session.run("package-audit", "--all", "--offline", "--policy", "package-audit.toml", *session.posargs)
+
+
+@nox.session
 def servers(session: nox.Session) -> None:
     """Test against real registries on loopback and the ecosystems' own libraries. Needs npm and Debian's Composer."""
     session.install("-e", ".", "pytest", "pytest-xdist", *_SERVERS)

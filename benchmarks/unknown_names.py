@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--half", choices=["tuning", "reporting"], required=True)
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--skip", type=int, default=0, help="leave out this many of the latest commits")
+    parser.add_argument("--only", nargs="*", default=[""], metavar="COMMIT", help="of the half, only these")
     parser.add_argument("--no-planting", action="store_true")
     arguments = parser.parse_args()
     language = import_module(f"benchmarks.planting.{arguments.language}")
@@ -110,6 +111,7 @@ def main() -> None:
         commits = replay.commits(arguments.skip + arguments.commits, language.EXTENSIONS)[arguments.skip :]
         commits = commits[arguments.half == "reporting" :: 2]
         real = _words(replay, commits, language)
+        commits = [commit for commit in commits if commit.startswith(tuple(arguments.only))]
         for commit in commits:
             view = replay.view(commit)
             findings = replay.findings(view, "unknown-name")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 _ATX = re.compile(r"(#{1,6})(?:[ \t]|$)")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _ITEM = re.compile(r"(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t]|$)")
-_INVISIBLE = re.compile(r"\[[^\]^]++\]:[ \t]*+\S++(?:[ \t]++[\"'(].*)?$|<a (?:name|id)=[^>]*+>(?:</a>)?$")
+_INVISIBLE = re.compile(r"\[[^\]^]++\]:[ \t]*+\S++(?:[ \t]++[\"'(].*)?\Z|<a (?:name|id)=[^>]*+>(?:</a>)?\Z")
 _VERSION_FIRST = re.compile(r"(?i)\[?(?:v?\d+\.\d|unreleased\b)")
 _ADORNMENTS = frozenset("=-~^\"'`#*+_:.")
 

@@ -56,7 +56,12 @@ def _overview(report: Report, style: Style, room: int) -> list[str]:
     lines = [line for name, found in groups.items() for line in _group(name, found, 1, style)[1:3]]
     if len(lines) < room:
         return _paragraph(lines)
-    return _paragraph(_labelled("Blocking", " · ".join(f"{name} {len(found):,}" for name, found in groups.items())))
+    counts = [f"{name} {len(found):,}" for name, found in groups.items()]
+    for shown in range((room - 2) // 2, 0, -1):
+        mixed = [*lines[: 2 * shown], *_labelled("Also blocking", " · ".join(counts[shown:]))]
+        if len(mixed) < room:
+            return _paragraph(mixed)
+    return _paragraph(_labelled("Blocking", " · ".join(counts)))
 
 
 def _group(name: str, found: list[Entry], examples: int, style: Style) -> list[str]:

@@ -1,9 +1,7 @@
 """What an invariant sees: lazy, read-only views. The other modules here each work out one topic from a package."""
 
-from audit.views.change import ChangeView
-from audit.views.declaration import Invariant, invariant
-from audit.views.package import PackageView
-from audit.views.repository import RepositoryView
-from audit.views.workspace import WorkspaceView
-
-__all__ = ["ChangeView", "Invariant", "PackageView", "RepositoryView", "WorkspaceView", "invariant"]
+from audit.views.change import ChangeView as ChangeView
+from audit.views.declaration import Invariant as Invariant, invariant as invariant
+from audit.views.package import PackageView as PackageView
+from audit.views.repository import RepositoryView as RepositoryView
+from audit.views.workspace import WorkspaceView as WorkspaceView

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from audit import paths
 from audit.git.snapshot import LOCK_LIMIT, Snapshot
 from audit.model import Unverified
-from audit.readers.baselines import Baseline, Load, read_loaded, read_traces
+from audit.readers.baselines import Baseline as Baseline, Load, read_loaded, read_traces
 from audit.readers.tool_files import TOOL_FILES
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.sources import by_extension
-
-__all__ = ["Baseline", "baselines"]
 
 # A baseline of any other extension is found through what loads it.
 _SEARCHED = (

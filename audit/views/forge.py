@@ -2,13 +2,11 @@
 
 import re
 
-from audit.forge import SERVICE, ApprovalsOf, Check, ChecksOf, Home, State
+from audit.forge import SERVICE, ApprovalsOf, Check as Check, ChecksOf, Home, State as State
 from audit.model import Unverified
 from audit.queries import Query
 from audit.views.derived import derived
 from audit.views.repository import RepositoryView
-
-__all__ = ["Check", "State", "approval_query", "checks_query"]
 
 # Both `scheme://user@host:port/owner/name` and the `user@host:owner/name` of SSH.
 _REMOTE = r"(?:\w+://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[^/@]*@)?([\w.-]+):/?)([\w-]+/[\w.-]+)"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from audit import paths
 from audit.model import Mode, Skipped
 from audit.policy.settings import selects
-from audit.readers.traces import first_difference
+from audit.readers.traces import first_difference as first_difference
 from audit.readers.values import items, strings, table
 from audit.runs import Run
 from audit.views.derived import derived
@@ -16,8 +16,6 @@ from audit.views.package import PackageView
 from audit.views.running import named, prepared, require_run
 from audit.views.waivers import trusted_policy
 from audit.views.workspace import WorkspaceView
-
-__all__ = ["Leg", "due_legs", "first_difference"]
 
 _CHANGED_FILES = "{changed_files}"
 _CHANGED_RANGES = "{changed_ranges}"

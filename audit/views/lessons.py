@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from audit import paths
 from audit.model import Unverified
-from audit.policy.lessons import Lesson, lessons_in
+from audit.policy.lessons import Lesson as Lesson, lessons_in
 from audit.policy.settings import selects
 from audit.policy.trust import is_document
 from audit.readers.patterns import RUNAWAY, Match, read_matches
@@ -13,8 +13,6 @@ from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.sources import audited_files
 from audit.views.workspace import WorkspaceView
-
-__all__ = ["Lesson", "concerned", "lessons_of", "repeats"]
 
 
 def lessons_of(package: PackageView) -> list[Lesson]:

@@ -6,11 +6,9 @@ from typing import Any
 from audit.model import Mode, Skipped
 from audit.queries import Absent
 from audit.readers.values import dig, strings
-from audit.runs import Ending, Run
+from audit.runs import Ending as Ending, Run as Run
 from audit.views.package import PackageView
 from audit.views.waivers import trusted_policy
-
-__all__ = ["Ending", "Run", "ending_of", "prepared", "require_run"]
 
 USUAL_TIMEOUT = 1800
 

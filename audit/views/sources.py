@@ -10,15 +10,13 @@ from contextlib import suppress
 
 from audit import paths
 from audit.model import Skipped, Unverified
-from audit.readers.syntax import LANGUAGES, Language
+from audit.readers.syntax import LANGUAGES, Language as Language
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.workspace.ecosystems import describe
 from audit.workspace.folders import kind_of, kinds_along
 from audit.workspace.manifest import Manifest
-
-__all__ = ["Language", "audited_files", "by_extension", "is_shipped", "sources"]
 
 _ENTRY_POINTS = (".js", ".mjs", ".cjs", ".ts")
 _BUNDLES = (".min.js", "-min.js", ".min.mjs", ".min.cjs", ".bundle.js", ".pnp.cjs", ".pnp.loader.mjs")

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from audit import paths
 from audit.git.snapshot import FILE_LIMIT, LOCK_LIMIT
 from audit.model import Unverified
-from audit.readers.directives import Tool
-from audit.readers.suppressions import Suppression, read_suppressions
+from audit.readers.directives import Tool as Tool
+from audit.readers.suppressions import Suppression as Suppression, read_suppressions
 from audit.views.package import PackageView
 from audit.views.sources import sources
-
-__all__ = ["Suppression", "Tool", "suppressions"]
 
 
 def suppressions(package: PackageView, exclude: Sequence[str] = ()) -> Iterator[tuple[str, Suppression] | Unverified]:

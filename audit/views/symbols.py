@@ -3,10 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from audit.readers.source.declarations import Declaration, Import, Parameter
+from audit.readers.source.declarations import Declaration as Declaration, Import as Import, Parameter as Parameter
 from audit.views.package import PackageView
-
-__all__ = ["MOST_STEPS", "Declaration", "Import", "Names", "Parameter", "Symbol", "inherited"]
 
 MOST_STEPS = 40
 """How many re-exports or bases in a row are followed."""

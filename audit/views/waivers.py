@@ -8,15 +8,13 @@ from audit import paths
 from audit.git import history
 from audit.git.snapshot import Snapshot
 from audit.model import Malformed, Unverified
-from audit.policy.consent import Waiver, keys_in, waivers_in
+from audit.policy.consent import Waiver as Waiver, keys_in, waivers_in
 from audit.policy.reading import read_policy
 from audit.readers.values import string
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.workspace import WorkspaceView
 from audit.workspace.ecosystems import ECOSYSTEMS
-
-__all__ = ["Waiver", "fault_of", "names", "offered", "policy_path", "written"]
 
 
 def policy_of(tree: Snapshot) -> Mapping[str, Any] | None:

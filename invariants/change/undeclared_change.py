@@ -19,7 +19,7 @@ def undeclared_change(package: PackageView) -> Iterator[Finding | Unverified]:
     way to a name from another file; whether what the description says is true.
     """
     if package.workspace.description is None:
-        raise Skipped("there is no description to compare with; add --description")
+        raise Skipped("--description was not given")
     if not changed_files(package):
         return
     from audit.views.review.undeclared import unnamed_source, unnamed_values

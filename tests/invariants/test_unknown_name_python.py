@@ -116,6 +116,7 @@ INVENTED = {
     "try: from .core import Extra\nexcept ImportError: raise SystemExit": "acme_retry.core.Extra",
 }
 REAL = [
+    "from . import core\nclass A:\n    core: list[int] = []\n    def f(self, a: core.Delay): ...",
     "from absent import anything; anything.at_all(); import absent.inner",
     "from .lazy import anything; from .starred import other; from .native import more",
     "from absent import *\nanything()",

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from audit.readers.python_names.model import OPAQUE, Binding, Term
 from audit.readers.python_names.terms import children, term_of
 from audit.readers.python_names.walking import Place, Walk
-from audit.readers.syntax import text_of
-from audit.readers.syntax import walk as descendants
+from audit.readers.syntax import text_of, walk as descendants
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,8 +6,7 @@ from audit.readers.python_names.conditions import expects_absence
 from audit.readers.python_names.model import OPAQUE, Binding, Narrowing, Term
 from audit.readers.python_names.terms import children, content_of, term_of
 from audit.readers.python_names.walking import Place, Walk
-from audit.readers.syntax import text_of
-from audit.readers.syntax import walk as descendants
+from audit.readers.syntax import text_of, walk as descendants
 
 if TYPE_CHECKING:
     from tree_sitter import Node

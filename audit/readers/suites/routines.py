@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _ASSERTING = re.compile(
     r"(?i:assert|expect|verif|should|snapshot)|(?:^|_)(?:REQUIRE|CHECK|FAIL)(?:_|$)|ADD_FAILURE|^_?[cC]heck(?:$|[A-Z_])"
-    r"|^(?:fail\w*|raises|warns|deprecated_call|prophesize|mustCall\w*|benchmark|(?:get|find)(?:All)?By[A-Z]\w+)$"
+    r"|^(?:fail\w*|raises|warns|deprecated_call|prophesize|mustCall\w*|benchmark|(?:get|find)(?:All)?By[A-Z]\w+)\Z"
 )
 _RECEIVERS = re.compile(r"(?:[\w\\]*\\)?(?:Assert|Expect)|(?:\w+\.)*assert(?:\.strict)?|expect")
 _STATEMENTS = {"assert_statement", "static_assert_declaration"}

@@ -6,14 +6,12 @@ from itertools import pairwise
 from audit import paths
 from audit.git.snapshot import Snapshot
 from audit.model import Skipped
-from audit.readers.changelog import Section, markup_of, read_changelog, read_changeset
+from audit.readers.changelog import Section as Section, markup_of, read_changelog, read_changeset
 from audit.readers.versions import Version, parse_version
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.workspace.tags import short_name
-
-__all__ = ["Changelog", "Section", "changelog_of", "fragment_folder", "fragments", "require_changelog", "versions_of"]
 
 _STEMS = ("changelog", "change_log", "change-log", "changes", "history", "news", "release_notes", "release-notes")
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", "")

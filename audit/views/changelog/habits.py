@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 from audit import paths
-from audit.readers.versions import Version, parse_version
+from audit.readers.versions import Version as Version, parse_version as parse_version
 from audit.views.changelog.current import Changelog, changelog_of, versions_of
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.workspace.ecosystems import describe
 from audit.workspace.tags import ReleaseTag
-
-__all__ = ["Version", "excuse", "is_selective", "parse_version", "unlogged"]
 
 _HABIT = 3
 """So many omissions of one kind make a habit. Fewer are slips."""

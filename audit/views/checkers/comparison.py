@@ -10,12 +10,10 @@ from audit.views.checkers.measure import shrinkage
 from audit.views.checkers.runs import dropped_checkers, runs_alike
 from audit.views.checkers.setups import Setup, setups
 from audit.views.checkers.tools import TOOLS, Tool
-from audit.views.checkers.weakening import Weakening
+from audit.views.checkers.weakening import Weakening as Weakening
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.thresholds.drops import matters as may_hold_thresholds
-
-__all__ = ["Weakening", "matters", "weakenings"]
 
 
 def matters(path: str) -> bool:

@@ -6,12 +6,10 @@ from audit import paths
 from audit.git.snapshot import Snapshot
 from audit.model import Unverified
 from audit.views.commands.files import entry_files
-from audit.views.commands.walk import Commands, Invocation, Link, Trail, Walk
+from audit.views.commands.walk import Commands as Commands, Invocation as Invocation, Link as Link, Trail, Walk
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
-
-__all__ = ["Commands", "Invocation", "Link", "commands_from", "holder", "invocations", "unread", "workplaces"]
 
 _MANIFESTS = ("composer.json", "package.json", "pyproject.toml", "setup.py")
 

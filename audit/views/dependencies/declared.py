@@ -7,17 +7,15 @@ from typing import NamedTuple
 from audit import paths
 from audit.git.snapshot import LOCK_LIMIT
 from audit.model import Malformed, Unverified
-from audit.readers.constraints import satisfies
+from audit.readers.constraints import satisfies as satisfies
 from audit.readers.dependencies.formats import Declaring
-from audit.readers.dependencies.model import TRANSITIVE, Dependency, Source
+from audit.readers.dependencies.model import TRANSITIVE, Dependency as Dependency, Source as Source
 from audit.views.dependencies.files import declaring_files, dependency_files, is_sample, lock_files, with_included
 from audit.views.dependencies.sources import with_source, written_in
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.workspace import WorkspaceView
-
-__all__ = ["Dependency", "Source", "is_own", "locked_versions", "new_dependencies", "satisfies"]
 
 
 class _Names(NamedTuple):

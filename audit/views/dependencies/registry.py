@@ -5,7 +5,7 @@ from typing import Any
 
 from audit import paths
 from audit.git.snapshot import Snapshot
-from audit.listings import USUAL_REGISTRY, Listing, Lookup, Release
+from audit.listings import USUAL_REGISTRY, Listing as Listing, Lookup, Release as Release
 from audit.queries import Query
 from audit.readers import registry_settings
 from audit.readers.dependencies.requirements import read_indexes
@@ -14,8 +14,6 @@ from audit.readers.documents import Syntax, read_document
 from audit.views.dependencies.native import vcpkg_configuration
 from audit.views.package import PackageView
 from audit.workspace.ecosystems import ECOSYSTEMS
-
-__all__ = ["Listing", "Release", "listing_query"]
 
 
 def listing_query(

@@ -1,14 +1,12 @@
 """How a candidate's version relates to the ones before it."""
 
 from audit.queries import Found, Query
-from audit.readers.release_numbers import malformed
-from audit.readers.versions import Version, parse_version
+from audit.readers.release_numbers import malformed as malformed
+from audit.readers.versions import Version, parse_version as parse_version
 from audit.views.dependencies.registry import Listing, listing_query
 from audit.views.package import PackageView
 from audit.views.release.readiness import is_tagged
 from audit.workspace.tags import ReleaseTag
-
-__all__ = ["is_published", "malformed", "outranking_release", "own_listing", "parse_version"]
 
 
 def own_listing(package: PackageView) -> Query[Listing] | None:

@@ -17,11 +17,15 @@ from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView
 from audit.views.thresholds.flags import flagged_tools
-from audit.views.thresholds.tools import TOOLS, Tool, strength
-from audit.views.thresholds.values import ANY, TOOL_NAMED, Threshold, Values, values_of
+from audit.views.thresholds.tools import TOOLS, Tool, strength as strength
+from audit.views.thresholds.values import (
+    ANY as ANY,
+    TOOL_NAMED as TOOL_NAMED,
+    Threshold as Threshold,
+    Values,
+    values_of,
+)
 from audit.views.tool_settings import nearest_settings, parsed, settings_in
-
-__all__ = ["ANY", "TOOL_NAMED", "Reading", "Threshold", "inherited", "readings", "strength", "tools_of"]
 
 _REPORTS = ("report", "xml", "html", "json", "lcov")
 

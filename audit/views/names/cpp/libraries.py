@@ -59,7 +59,7 @@ def names_from(header: str) -> str | None:
 
 def is_standard(name: str) -> bool:
     """Also the names that are reserved for the compiler, and the variants of C functions that Windows has."""
-    if re.match(r"__|_[A-Z]|_\d+$", name):
+    if re.match(r"__|_[A-Z]|_\d+\Z", name):
         return True
     return name in standard_names() or re.sub(r"^_w?|(?:i?64)?(?:_s)?$", "", name) in standard_names()
 

@@ -25,8 +25,11 @@ def bindings_of(program: Program, name: Term) -> list[Binding]:
         if scope.kind == "class":
             # In `date: date`, the annotation means the outer name.
             earlier = [binding for binding in found if binding.at <= name.at]
-            if earlier or (found and not _is_bound_outside(program, scope, name.text)):
-                return earlier or found
+            if earlier:
+                # An annotation that is never evaluated may mean it too.
+                return [*earlier, *program.scopes[0].bindings.get(name.text, ())]
+            if found and not _is_bound_outside(program, scope, name.text):
+                return found
         elif found:
             return _reaching(scope, found, name.at) if in_step else found
     return []
