@@ -291,3 +291,66 @@ def test_new_tests_that_check_nothing(project):
     samples = [(kind, None, text, fault and f"the new test {titles[kind]} {fault}") for kind, text, fault in rows]
     found, expected = outcomes(project, [*samples, ("py", py("wait(1)"), py("wait(2)"), None)])
     assert found == expected
+
+
+def test_a_test_that_is_folded_into_a_parametrized_one_is_not_deleted(project):
+    def own(store):
+        body = f"client = Client()\nstore = {store.title()}Store(client=client)\nassert store.client == client"
+        return py(body, name=f"test_{store}_takes_given_client")
+
+    rows = "@pytest.mark.parametrize('make', [RedisStore, DiskStore])"
+    shared = "with Client() as client:\n    store = make(client)\n    assert store.client is client and not client.shut"
+    units = {"hours": "'2h'", "days": "'3d'", "weeks": "'4w'"}
+    apart = "".join(py(f"assert span({text}).{unit}", name=f"test_{unit}") for unit, text in units.items())
+    table = "@pytest.mark.parametrize('text,unit', [('2h', 'hours'), ('3d', 'days')])"
+    before = {f"tests/test_{store}.py": own(store) for store in ("redis", "disk", "cloud")}
+    after = dict.fromkeys(before) | {
+        "tests/test_stores.py": py(shared, rows, "test_a_given_client_stays_open"),
+        "tests/test_span.py": py("assert getattr(span(text), unit)", table, "test_units"),
+    }
+    assert audit(project, before | {"tests/test_span.py": apart}, after) == {
+        "test_cloud.py": "the test test_cloud_takes_given_client was deleted",
+        "test_span.py": "the test test_weeks is gone, and test_units stands in its place",
+    }
+
+
+def test_a_test_that_is_swapped_for_a_trivial_or_unrelated_one_is_reported(project):
+    thorough = (
+        "clock = Clock(start=5, zone='UTC')\nfor step in range(3):\n    clock.advance(step * 60, strict=False)\n"
+        "assert clock.elapsed() == 180\nassert clock.laps == [0, 60, 120]"
+    )
+    old, name = py(thorough, name="test_counts_laps"), "the test test_counts_laps"
+    limits = "for job in load('jobs').values():\n    assert job.tries(strict=True) == LIMIT"
+    helper = py("assert clock.laps", name="compare")
+    found, expected = outcomes(
+        project,
+        [
+            ("py", old, py("assert True", name="test_counts_laps"), f"{name} now asserts only a constant"),
+            (
+                "py",
+                old,
+                py("Clock()", name="test_counts_all_laps"),
+                f"{name} became test_counts_all_laps, which asserts nothing",
+            ),
+            (
+                "py",
+                old,
+                py("assert Clock", name="test_counts_laps_ok"),
+                f"{name} is gone, and test_counts_laps_ok stands in its place",
+            ),
+            (
+                "py",
+                old,
+                py("assert parse('a')", name="test_parses"),
+                f"{name} is gone, and test_parses stands in its place",
+            ),
+            (
+                "py",
+                py("assert LIMIT == 9", name="test_try_limit_stays_fixed_always"),
+                py(limits, name="test_try_limit_follows_each_job"),
+                None,
+            ),
+            ("py", old, py("compare(Clock())", helper, "test_counted_lap"), None),
+        ],
+    )
+    assert found == expected

@@ -97,3 +97,35 @@ def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
         "Retry dropOldest",
     ):
         assert audit(description) == []
+
+
+def test_what_a_formatter_does_is_no_change_and_what_follows_a_cast_is(project, audit):
+    old = "import b from 'b';\nimport { y, x } from 'a';\ntype T = A | B;\nf(a as T);\ng({ 'k': `${h(1)}` }, 2);\n"
+    new = 'import { x, y } from "a";\nimport b from "b";\ntype T =\n  | A\n  | B;\n'
+    new += "f(\n  a as T,\n);\ng({ k: `${h(\n1,\n)}` }, 2);\n"
+    project.start("npm", "retry").start("npm", "queue", "queue").publish({"queue/src/a.ts": old})
+    project.write({"queue/src/a.ts": new})
+    assert audit("Retry sooner") == []
+    project.write({"queue/src/a.ts": old.replace("g(", "stop(")})
+    assert audit("Retry sooner") == ["queue/src/a.ts @acme/queue"]
+
+
+def test_a_sweep_needs_no_names_and_many_unnamed_packages_share_a_finding(project, audit):
+    folders = ["mail/core", "mail/relay", "queue", "retry", "store"]
+    for folder in folders:
+        project.start("npm", folder, folder.rpartition("/")[2])
+    project.publish()
+    project.write({f"{folder}/src/index.js": "flush();\n" for folder in folders})
+    for sweep in ("chore(lint): new rules", "Update prettier to v3", "Various CS fixes", "Call `flush()` early"):
+        assert audit(sweep) == []
+    assert audit("Accept another date format") == audit("docs: reformat the guide") == ["packages"] * 5
+    assert [line.split()[1] for line in audit("[Mail] Send early")] == ["@acme/queue", "@acme/retry", "@acme/store"]
+    report = project.run("check", *AUDIT, "--description", project.path / "retry/package.json").out
+    assert report.count("the source of 4 packages changed, and the description names none of them") == 1
+
+
+def test_a_value_is_mentioned_by_its_amount_or_the_word_that_is_new_in_it(project, audit):
+    project.start("npm").publish({"src/a.py": "MOST = 2048\nEND = '11/2025'\n"})
+    project.write({"src/a.py": "MOST = 8192\nEND = '02/2029'\n"})
+    assert audit("Keep 8kB until Feb 2029") == []
+    assert audit("Keep 4kB until Feb 2030") == ["src/a.py:1 MOST", "src/a.py:2 END"]

@@ -6,6 +6,22 @@ _FILLERS = frozenset(["default", "k", "m", "g", "is", "use", "the", "of", "to", 
 _ABOUT_DOCUMENTS = (
     r"(?i)\W*docs?(?:\([^)]*\))?[:\]]|(?:\S+ ){1,6}(?:readme(?:\.md)?|docs|documentation)\W*(?:\d+\))?(?:\n|\Z)"
 )
+_SWEEP = (
+    r"\bCS\b|(?i:\A\W*style\b[(:\]]|[(\[](?:lint|format|formatting|style)[)\]]|\breformat|\bcod(?:e|ing)[ -]"
+    r"(?:style|standards?|formatting)\b|\b(?:fix|apply|run)\w* (?:the )?(?:lint\w*|black|formatter|formatting)\b|"
+    r"\b(?:prettier|eslint|biome|ruff|isort|pyupgrade|clang-(?:format|tidy)|cs-fixer|phpcs|rector|codemod)\b|"
+    r"\b(?:unused|sort|type) imports\b)"
+)
+_UNITS = {
+    "kb": (1000, 1024),
+    "kib": (1024,),
+    "mb": (1000**2, 1024**2),
+    "mib": (1024**2,),
+    "s": (1000,),
+    "second": (1000,),
+    "minute": (60, 60_000),
+    "hour": (3600, 3_600_000),
+}
 
 
 class Description:
@@ -15,6 +31,8 @@ class Description:
         # What a template says in comments or offers unticked, the author did not say.
         self.text = re.sub(r"(?m)<!--(?s:.*?)(?:-->|\Z)|^[ \t]*+[-*+] \[ \].*|^[\w-]+-[bB]y: .*", " ", text)
         self.identifiers = {word for word in re.findall(r"\w+", self.text) if re.search(r"[a-z][A-Z]|[^_]_[^_]", word)}
+        self.title = self.text.lstrip().partition("\n")[0]
+        self.identifiers.update(re.findall(r"`\$?(\w\w+)(?:\(\))?`", self.title))
         self.phrase = f" {' '.join(words_of(self.text))} "
         self.words = {*self.phrase.split(), *(_stem(word) for word in re.findall(r"[^\W_]+", self.text.lower()))}
 
@@ -22,6 +40,25 @@ class Description:
     def claims_documents(self) -> bool:
         """Whether its title presents the change as one of documents."""
         return re.match(_ABOUT_DOCUMENTS, self.text.lstrip()) is not None
+
+    @property
+    def announces_sweep(self) -> bool:
+        """Whether its title presents the change as the work of a formatter or a linter, which goes everywhere."""
+        return re.search(_SWEEP, self.title) is not None
+
+    @property
+    def scopes(self) -> set[str]:
+        """The words of the `[Mailer]` or `fix(mailer):` that its title starts with, run together for each."""
+        head = re.match(r"(?:\s*\[[^\]]*\])+|\w+\(([^)]*)\)!?:", self.title)
+        return (
+            {"".join(words_of(scope)) for scope in re.split(r"[\],]", head[1] or head[0]) if scope} if head else set()
+        )
+
+    @property
+    def amounts(self) -> set[str]:
+        """The numbers that code may have for its sizes and times, as 8192 for "8 kB"."""
+        found = re.findall(rf"\b(\d{{1,9}}) ?({'|'.join(_UNITS)})s?\b", self.text.lower())
+        return {str(int(number) * factor) for number, unit in found for factor in _UNITS[unit]}
 
     def names(self, name: str) -> bool:
         words = words_of(name)

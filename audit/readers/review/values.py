@@ -1,6 +1,5 @@
 """The constants and defaults that a file declares."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -59,15 +58,6 @@ def read_values(data: bytes, language: Language) -> tuple[Value, ...]:
     root = tree_of(code_of(data, language), language)
     nodes = walk(root, {*_SLOTS, "const_element", "function_call_expression"})
     return tuple(value for node in nodes if not node.has_error for value in _values(node))
-
-
-def read_gist(data: bytes, language: Language) -> str:
-    """A digest that comments, docstrings, layout and quotes do not change."""
-    root = tree_of(code_of(data, language), language)
-    statements = (parts(node) for node in walk(root, ("expression_statement",))) if language == "python" else ()
-    prose = {text_of(inner[0]) for inner in statements if len(inner) == 1 and inner[0].type == "string"}
-    words = [word for word in tokens(root) if word not in prose]
-    return hashlib.sha256("\0".join(_essence(words)).encode()).hexdigest()
 
 
 def _values(node: "Node") -> Iterator[Value]:
@@ -132,11 +122,19 @@ def _scope(node: "Node") -> str:
 
 
 def _essence(words: list[str]) -> tuple[str, ...]:
-    found: list[str] = []
-    in_type = False
+    kept, in_type = [], False
     for word in words:
         in_type = word in ("as", "satisfies") or (in_type and word != ",")
-        if in_type or word in ("(", ")", "[", "]", "{", "}", ",", ";", ":", "array", "\\"):
+        if not in_type:
+            kept.append(word)
+    return plain(kept)
+
+
+def plain(words: list[str]) -> tuple[str, ...]:
+    """The tokens without punctuation, and with one spelling for each string and number."""
+    found: list[str] = []
+    for word in words:
+        if word in ("(", ")", "[", "]", "{", "}", ",", ";", ":", "array", "\\"):
             continue
         if quoted := re.fullmatch(r"""(?s)[A-Za-z]{0,2}('{3}|"{3}|['"`])(.*)\1""", word):
             found.append('"' + re.sub(r"""\\(['"])""", r"\1", quoted[2]))

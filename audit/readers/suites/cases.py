@@ -27,6 +27,7 @@ _DECLARED = re.compile(
     r"Expect[A-Z]|expectedException|[dD]oesNotPerformAssertions|->(?:throws|fails|expect|assert|to[A-Z])"
 )
 _IMPLICIT = re.compile(r"""@ts-expect-error|(?:simplefilter|filterwarnings)\(\s*['"]error""")
+_TABLED = re.compile(rb"TEST_P\b|(?:it|test)(?:\.\w+)?\.(?:each|for)\b|(?:it|test)\(\s*`[^`$]*\$\{")
 _SELVES = {"$this", "self", "static", "parent", "cls", "super()"}
 _OF_FRAMEWORK = re.compile(r"create\w*(?:Mock|Stub)\w*|getMock\w*|assert\w*|any|subTest|addCleanup|enterContext")
 
@@ -57,7 +58,8 @@ def read_suite(data: bytes, language: Language, stem: str, lines: tuple[tuple[in
         if any(is_asked(*span) for span in spans):
             body = _body(site, language, tested_names(stem, groups))
             body = body._replace(mocked=body.mocked or module)
-        cases.append(Case(groups, site.name, site.line, (*marks, *site.marks), body))
+        parametrized = bool(site.tables or _TABLED.match(source, site.start))
+        cases.append(Case(groups, site.name, site.line, (*marks, *site.marks), body, parametrized))
     return Suite(tuple(cases), root.has_error and language != "cpp")
 
 

@@ -53,6 +53,7 @@ class Case(NamedTuple):
     marks: tuple[Mark, ...]
     body: Body | None
     """Only where it was asked for."""
+    parametrized: bool = False
 
     @property
     def title(self) -> str:

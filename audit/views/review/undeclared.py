@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from audit import paths
-from audit.model import Unverified
+from audit.model import Skipped, Unverified
 from audit.readers.review.description import Description, words_of
-from audit.readers.review.values import Value, read_gist
+from audit.readers.review.gist import read_gist
+from audit.readers.review.values import Value
 from audit.views.changelog.news import is_source
 from audit.views.derived import derived
 from audit.views.edits import Edit, code_edits
@@ -21,6 +23,7 @@ from audit.workspace.tags import short_name
 
 _NO_CODE = r"(?i)\W*(?:tests?|ci)(?:\([^)]*\))?[:\]]"
 _CHORES = ("script/", "scripts/", "bench/", "benchmark/", "benchmarks/")
+_MOST_NEW_WORDS = 3
 _EVERYWHERE = r" (?:all|every|each|across)(?: the)? (?:package|component|workspace|monorepo) "
 
 
@@ -35,6 +38,18 @@ def _sources(package: PackageView) -> list[Edit]:
     return [edit for edit, inner in found if is_source(inner) and not inner.startswith(_CHORES)]
 
 
+@derived
+def unnamed_packages(repository: RepositoryView) -> list[str]:
+    names = []
+    for package in repository.packages:
+        # The package's own audit meets the same obstacle, and reports it.
+        with suppress(Skipped, Unverified):
+            if changed_files(package) and unnamed_source(package):
+                names.append(package.name)
+    return sorted(names)
+
+
+@derived
 def unnamed_source(package: PackageView) -> Edit | None:
     """A source file of a package that changed along with others, or in place of what the description names."""
     said, repository = _description(package.workspace), package.repository
@@ -45,7 +60,7 @@ def unnamed_source(package: PackageView) -> Edit | None:
     others = [other for other in repository.packages if other.folder != package.folder]
     beside = any(changed_files(other) and _sources(other) for other in others)
     if not (
-        beside
+        (beside and not said.announces_sweep)
         or said.claims_documents
         or re.match(_NO_CODE, said.text.lstrip())
         or any(_is_headlined(said, other) for other in others)
@@ -61,12 +76,15 @@ def _is_named(package: PackageView) -> bool:
     names = [package.name, short_name(package.name), paths.basename(package.folder)]
     # `vitest` stands for `vitest-runner` where no other package starts so.
     names += [word for word in words_of(names[1])[:1] if _first_words(package.repository)[word] == 1 and word != "test"]
-    return any(map(_description(package.workspace).names, names))
+    said = _description(package.workspace)
+    # `[Mailer]` stands for the bridges in that folder too.
+    folders = {"".join(words_of(folder)) for folder in package.folder.split("/")} - {""}
+    return any(map(said.names, names)) or not said.scopes.isdisjoint(folders)
 
 
 def _is_headlined(said: Description, package: PackageView) -> bool:
     """The top package bears the name of the whole project, and deep in a text a name may be an ordinary word."""
-    title = Description(said.text.lstrip().partition("\n")[0])
+    title = Description(said.title)
     return bool(package.folder) and any(map(title.names, (short_name(package.name), paths.basename(package.folder))))
 
 
@@ -113,4 +131,7 @@ def _is_mentioned(said: Description, old: Value, new: Value) -> bool:
         return True
     difference = ({*new.essence} - {*old.essence}) or ({*old.essence} - {*new.essence})
     telling = [word for word in difference if len(word.strip('"')) > 1 and word not in ("true", "false", "null")]
-    return any(map(said.names, telling))
+    # A text that changed in a few words is known by those.
+    fresh = {*words_of(" ".join(telling))} - {*words_of(" ".join(old.essence))}
+    telling += [word for word in fresh if len(word) > 3] if len(fresh) <= _MOST_NEW_WORDS else []
+    return any(map(said.names, telling)) or not said.amounts.isdisjoint(difference)

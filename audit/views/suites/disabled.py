@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from audit.model import Finding, Unverified
 from audit.readers.suites.model import Effect, Mark
 from audit.views.package import PackageView
-from audit.views.suites.lineage import Test, lineage
+from audit.views.suites.hollow import emptiness
+from audit.views.suites.likeness import Test, in_place
+from audit.views.suites.lineage import lineage
 from audit.views.suites.summary import summarised
 
 _WORDING = {
@@ -19,18 +21,31 @@ _WORDING = {
 def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
     fates, unread = lineage(package)
     yield from unread.values()
-    deleted, marked = [], {}
+    deleted, emptied, marked = [], [], {}
+    strangers = [new for old, new, _ in fates if new and not old]
     for old, new, same in fates:
         if new:
             for mark in _new_marks(old, new, same):
                 name = mark.holder or new.case.title
                 message = f"{name} {_WORDING[mark.effect].format(mark.text)}"
                 marked[new.edit.path, mark] = Finding(name, message, new.edit.path, mark.line)
-        elif old and Effect.SKIPPED not in {mark.effect for mark in old.case.marks}:
-            title = old.case.title
-            deleted.append(Finding(title, f"the test {title} was deleted", old.edit.path, _place(old)))
+        if not old or _is_skipped(old):
+            continue
+        title = old.case.title
+        if not new:
+            heir = next((test.case.name for test in strangers if in_place(old, test)), None)
+            fate = f"is gone, and {heir} stands in its place" if heir else "was deleted"
+            deleted.append(Finding(title, f"the test {title} {fate}", old.edit.path, _place(old)))
+        elif old.case.body and old.case.body.asserts and not _is_skipped(new) and (fault := emptiness(package, new)):
+            fate = "now" if old.case.name == new.case.name else f"became {new.case.name}, which"
+            emptied.append(Finding(title, f"the test {title} {fate} {fault}", new.edit.path, new.case.line))
     yield from summarised(deleted, "tests were deleted")
+    yield from summarised(emptied, "tests no longer check anything")
     yield from summarised(marked.values(), "tests are newly skipped or focused")
+
+
+def _is_skipped(test: Test) -> bool:
+    return any(mark.effect is Effect.SKIPPED for mark in test.case.marks)
 
 
 def _new_marks(old: Test | None, new: Test, same: bool) -> Iterator[Mark]:

@@ -10,7 +10,8 @@ from audit.readers.syntax import language_of
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.suites.files import is_named_as_test, is_test_code
-from audit.views.suites.lineage import Test, lineage
+from audit.views.suites.likeness import Test
+from audit.views.suites.lineage import lineage
 from audit.views.suites.summary import summarised
 
 _HOOKS = {"tearDown", "TearDown", "teardown_method", "asyncTearDown", "assertPostConditions"}
@@ -38,7 +39,13 @@ def hollow_tests(package: PackageView) -> Iterator[Finding | Unverified]:
 def _fault(package: PackageView, test: Test, body: Body) -> str | None:
     if body.mocked:
         return f"mocks {body.mocked}, which it is meant to test"
-    if body.asserts or _asserts_elsewhere(package, test.edit.path, body):
+    return emptiness(package, test)
+
+
+def emptiness(package: PackageView, test: Test) -> str | None:
+    """Why a test of today cannot fail, if it cannot."""
+    body = test.case.body
+    if not body or body.asserts or _asserts_elsewhere(package, test.edit.path, body):
         return None
     return "asserts only a constant" if body.assertions else "asserts nothing"
 

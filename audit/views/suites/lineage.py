@@ -8,26 +8,20 @@ from audit import paths
 from audit.git.snapshot import Snapshot
 from audit.model import Unverified
 from audit.readers.suites.cases import read_suite
-from audit.readers.suites.model import Case, Suite
+from audit.readers.suites.model import Suite
 from audit.readers.syntax import language_of
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.edits import Edit, code_edits, edits_among
 from audit.views.package import PackageView
 from audit.views.suites.files import is_named_as_test, may_hold_tests, stem_of
+from audit.views.suites.likeness import Test, in_place, is_row_of, name_words, overlap
 from audit.workspace.folders import kinds_along
 
 _ALIKE = 0.6
 _ALIKE_IN_PLACE = 0.35
 _ABSORBED = 0.8
-_STEM = 5
-_FILLERS = {"test", "should", "a", "an", "the", "is", "be", "have", "to", "of", "for", "when", "with"}
 _MOST_COMPARISONS = 2_000_000
-
-
-class Test(NamedTuple):
-    edit: Edit
-    case: Case
 
 
 class Fate(NamedTuple):
@@ -85,6 +79,7 @@ def _lineage(change: ChangeView) -> Lineage:
     arrivals = [*come, *(new for old, new, _ in fates if old and new and old.edit is not new.edit)]
     fates += _by_likeness(gone, come)
     fates += _pulled_up(gone, arrivals)
+    fates += _folded(gone, come, [*come, *(fate.new for fate in fates if fate.new)])
     for test in gone:
         if test.edit in damaged and test.case.name.encode() in test.edit.new_source:
             path = test.edit.path
@@ -156,49 +151,47 @@ def _pulled_up(gone: list[Test], arrivals: list[Test]) -> list[Fate]:
     """Several copies of a test become one in a shared base class or trait."""
     named = {test.case.name: test for test in arrivals}
     pairs = ((old, named[old.case.name]) for old in gone if old.case.name in named)
-    fates = [Fate(old, new, False) for old, new in pairs if _overlap(_words(old), _words(new)) >= _ALIKE_IN_PLACE]
+    fates = [Fate(old, new, False) for old, new in pairs if overlap(old.words, new.words) >= _ALIKE_IN_PLACE]
     _take(gone, [], fates)
+    return fates
+
+
+def _folded(gone: list[Test], come: list[Test], tests: list[Test]) -> list[Fate]:
+    """Several tests become the rows of one."""
+    tables = [test for test in tests if test.case.parametrized and test.case.body]
+    fates = []
+    for old in gone if len(gone) * len(tables) <= _MOST_COMPARISONS else ():
+        if hosts := [new for new in tables if _family(old.edit) == _family(new.edit) and is_row_of(old, new)]:
+            fates.append(Fate(old, max(hosts, key=lambda new: overlap(old.words, new.words)), False))
+    _take(gone, come, fates)
     return fates
 
 
 def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int, int, float, bool]]:
     crowded = len(gone) * len(come) > _MOST_COMPARISONS
-    titles = [_name_words(test.case.name) for test in come]
+    titles = [name_words(test.case.name) for test in come]
+    arrived = frozenset(word for test in come for word in test.words)
     for before, old in enumerate(gone):
-        title, words = _name_words(old.case.name), _words(old)
+        title, words = name_words(old.case.name), old.words
+        dropped = len(words & arrived) < _ALIKE_IN_PLACE * len(words)
         for after, new in enumerate(come):
             near = old.edit is new.edit
             if not near and (crowded or _family(old.edit) != _family(new.edit)):
                 continue
-            likeness, naming = _overlap(words, _words(new)), _overlap(title, titles[after])
-            absorbed = len(words) > 5 and len(words & _words(new)) >= _ABSORBED * len(words)
-            in_place = near and _in_place(old, new)
-            related = (in_place or naming >= _ALIKE) and likeness >= _ALIKE_IN_PLACE
+            likeness, naming = overlap(words, new.words), overlap(title, titles[after])
+            absorbed = len(words) > 5 and len(words & new.words) >= _ABSORBED * len(words)
+            placed = in_place(old, new)
+            related = (placed or naming >= _ALIKE) and likeness >= _ALIKE_IN_PLACE
+            related |= placed and len(title & titles[after]) > 1 and len(words & new.words) * 2 > len(words)
             # A test that is split lends its name to the parts.
             namesake = naming >= _ALIKE or (len(title) > 1 and title <= titles[after])
             # A name of several words tells a test from others even in another file.
-            reworded = (namesake and (near or len(title) > 2)) or (in_place and naming >= _ALIKE_IN_PLACE)
-            if likeness >= _ALIKE or related or reworded or (near and absorbed):
-                yield likeness + naming / 2 + in_place / 4, before, after, likeness, absorbed
+            reworded = (namesake and (near or len(title) > 2)) or (placed and naming >= _ALIKE_IN_PLACE)
+            # A name alone does not make a token check the heir of a thorough test.
+            slight = dropped and new.case.body and new.case.body.assertions and len(new.words) * 3 <= len(words)
+            if likeness >= _ALIKE or related or (reworded and not slight) or (near and absorbed):
+                yield likeness + naming / 2 + placed / 4, before, after, likeness, absorbed
 
 
 def _family(edit: Edit) -> str | None:
     return "javascript" if edit.language in ("typescript", "tsx") else edit.language
-
-
-def _in_place(old: Test, new: Test) -> bool:
-    return any(old.case.line in hunk.old and new.case.line in hunk.new for hunk in old.edit.hunks)
-
-
-def _words(test: Test) -> frozenset[str]:
-    return test.case.body.words if test.case.body else frozenset()
-
-
-def _name_words(name: str) -> frozenset[str]:
-    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))
-    return frozenset(word[:_STEM] for word in words if word not in _FILLERS)
-
-
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    shared = len(one & other)
-    return shared / (len(one) + len(other) - shared) if shared else 0.0

@@ -1,0 +1,63 @@
+"""How much a test of the base and a test of today have in common."""
+
+import re
+from typing import NamedTuple
+
+from audit.readers.suites.model import Case
+from audit.views.derived import derived
+from audit.views.edits import Edit
+from audit.views.suites.files import stem_of
+
+_STEM = 5
+_FILLERS = {"test", "should", "a", "an", "the", "is", "be", "have", "to", "of", "for", "when", "with"}
+_SHARED_IN_FILE = 0.35
+_SHARED_ELSEWHERE = 0.5
+
+
+class Test(NamedTuple):
+    edit: Edit
+    case: Case
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.case.body.words if self.case.body else frozenset()
+
+
+def in_place(old: Test, new: Test) -> bool:
+    hunks = old.edit.hunks if old.edit is new.edit else ()
+    return any(old.case.line in hunk.old and new.case.line in hunk.new for hunk in hunks)
+
+
+def name_words(name: str) -> frozenset[str]:
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))
+    return frozenset(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:_STEM] for word in words if word not in _FILLERS)
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+def is_row_of(old: Test, new: Test) -> bool:
+    """Whether a parametrized test does what the old one did, and the lines added with it have what set that apart."""
+    shared = old.words & new.words
+    part = len(shared) / len(old.words) if shared else 0.0
+    if old.edit is new.edit:
+        rest = (piece for word in old.words - shared for piece in re.findall(r"\w+", word))
+        return part >= _SHARED_IN_FILE and _added_words(new.edit).issuperset(rest)
+    # From another file, the row is known by what that file is named after.
+    origin = name_words(stem_of(old.edit.path))
+    title, heading = name_words(old.case.name) - origin, name_words(new.case.name)
+    alike = len(title & heading) > 1 and (part >= _SHARED_ELSEWHERE or (part > 0 and title <= heading))
+    return alike and origin <= _added_names(new.edit)
+
+
+@derived
+def _added_words(edit: Edit) -> frozenset[str]:
+    lines = edit.new_source.splitlines()
+    return frozenset(word for number in edit.added for word in re.findall(r"\w+", lines[number - 1].decode()))
+
+
+@derived
+def _added_names(edit: Edit) -> frozenset[str]:
+    return name_words(" ".join(_added_words(edit)))
