@@ -310,7 +310,7 @@ def test_a_test_that_is_folded_into_a_parametrized_one_is_not_deleted(project):
     }
     assert audit(project, before | {"tests/test_span.py": apart}, after) == {
         "test_cloud.py": "the test test_cloud_takes_given_client was deleted",
-        "test_span.py": "the test test_weeks is gone, and test_units stands in its place",
+        "test_span.py": "the test test_weeks was deleted",
     }
 
 
