@@ -308,6 +308,10 @@ def test_a_test_that_is_folded_into_a_parametrized_one_is_not_deleted(project):
         "tests/test_stores.py": py(shared, rows, "test_a_given_client_stays_open"),
         "tests/test_span.py": py("assert getattr(span(text), unit)", table, "test_units"),
     }
+    before["tests/test_mode.py"] = py(
+        "job = Job.fake(slow=True)\nassert job.mode == 'b'", name="test_slow_job_picks_own_mode"
+    )
+    after["tests/test_mode.py"] = py("assert plan(load(text), []).mode == unit", table, "test_picks_own_job")
     assert audit(project, before | {"tests/test_span.py": apart}, after) == {
         "test_cloud.py": "the test test_cloud_takes_given_client was deleted",
         "test_span.py": "the test test_weeks was deleted",

@@ -6,7 +6,7 @@ from audit.model import Finding, Unverified
 from audit.readers.suites.model import Effect, Mark
 from audit.views.package import PackageView
 from audit.views.suites.hollow import emptiness
-from audit.views.suites.likeness import Test, in_place
+from audit.views.suites.likeness import Test, in_place, overlap
 from audit.views.suites.lineage import lineage
 from audit.views.suites.summary import summarised
 
@@ -21,7 +21,7 @@ _WORDING = {
 def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
     fates, unread = lineage(package)
     yield from unread.values()
-    deleted, emptied, marked = [], [], {}
+    deleted, replaced, emptied, marked = [], [], [], {}
     strangers = [new for old, new, _ in fates if new and not old]
     for old, new, same in fates:
         if new:
@@ -33,15 +33,23 @@ def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
             continue
         title = old.case.title
         if not new:
-            heir = next((test.case.name for test in strangers if in_place(old, test)), None)
-            fate = f"is gone, and {heir} stands in its place" if heir else "was deleted"
-            deleted.append(Finding(title, f"the test {title} {fate}", old.edit.path, _place(old)))
+            if stranger := _stand_in(old, strangers):
+                message = f"the test {title} is gone, and {stranger.case.name} stands in its place"
+                replaced.append(Finding(title, message, old.edit.path, stranger.case.line))
+            else:
+                deleted.append(Finding(title, f"the test {title} was deleted", old.edit.path, _place(old)))
         elif old.case.body and old.case.body.asserts and not _is_skipped(new) and (fault := emptiness(package, new)):
             fate = "now" if old.case.name == new.case.name else f"became {new.case.name}, which"
             emptied.append(Finding(title, f"the test {title} {fate} {fault}", new.edit.path, new.case.line))
     yield from summarised(deleted, "tests were deleted")
+    yield from summarised(replaced, "tests are gone, and others stand in their place")
     yield from summarised(emptied, "tests no longer check anything")
     yield from summarised(marked.values(), "tests are newly skipped or focused")
+
+
+def _stand_in(old: Test, strangers: list[Test]) -> Test | None:
+    near = (test for test in strangers if in_place(old, test))
+    return max(near, key=lambda test: overlap(old.words, test.words), default=None)
 
 
 def _is_skipped(test: Test) -> bool:

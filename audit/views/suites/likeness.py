@@ -12,6 +12,7 @@ _STEM = 5
 _FILLERS = {"test", "should", "a", "an", "the", "is", "be", "have", "to", "of", "for", "when", "with"}
 _SHARED_IN_FILE = 0.35
 _SHARED_ELSEWHERE = 0.5
+_LOST = 0.1
 
 
 class Test(NamedTuple):
@@ -40,16 +41,20 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
 
 def is_row_of(old: Test, new: Test) -> bool:
     """Whether a parametrized test does what the old one did, and the lines added with it have what set that apart."""
-    shared = old.words & new.words
-    part = len(shared) / len(old.words) if shared else 0.0
+    if not (shared := old.words & new.words):
+        return False
+    part = len(shared) / len(old.words)
+    stem = stem_of(old.edit.path)
+    origin, heading = name_words(stem), name_words(new.case.name)
+    title = {word for word in name_words(old.case.name) if word not in stem.lower()}
     if old.edit is new.edit:
-        rest = (piece for word in old.words - shared for piece in re.findall(r"\w+", word))
-        return part >= _SHARED_IN_FILE and _added_words(new.edit).issuperset(rest)
+        added = _added_words(new.edit)
+        lost = [word for word in old.words - shared if not added.issuperset(re.findall(r"\w+", word))]
+        generalised = len(heading) > 2 and heading < title and new.case.line in new.edit.added
+        return generalised or (part >= _SHARED_IN_FILE and len(lost) <= _LOST * len(old.words))
+    namesake = len(title & heading) > max(1, len(title) / 2)
     # From another file, the row is known by what that file is named after.
-    origin = name_words(stem_of(old.edit.path))
-    title, heading = name_words(old.case.name) - origin, name_words(new.case.name)
-    alike = len(title & heading) > 1 and (part >= _SHARED_ELSEWHERE or (part > 0 and title <= heading))
-    return alike and origin <= _added_names(new.edit)
+    return namesake and (part >= _SHARED_ELSEWHERE or title <= heading) and origin <= _added_names(new.edit)
 
 
 @derived
