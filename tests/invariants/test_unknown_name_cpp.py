@@ -69,6 +69,12 @@ void Tick(HealthComponentPool &pool, ManaComponentPool &other) {
         ("/* void Reset(); */\n#define RESET() \\\n  Reset()", "Reset"),
         ('#include "game/inventory.h"', "game/inventory.h"),
         ("#include <fcntl.h>\nenum { MENU_A, MENU_B, MENU_C };\nint flags = O_CLOEXEC | MENU_D;", "MENU_D"),
+        ('#include "game/worldConfig.h"', "game/worldConfig.h"),
+        ("#include <fcntl.h>\n_player_kind kind;", "_player_kind"),
+        (
+            "#include <SDL.h>\nstruct A { SDL_Point who; };\nstruct B { Player who; } b;\nint n = b.who.mana;",
+            "mana",
+        ),
         ("#include <SDL.h>\nvoid f() { SDL_Delay(1); LoadGame(); }", "LoadGame"),
         ("#include <windows.h>\nvoid f() { for (auto &p : players) p.Revive(); }", "Revive"),
         ("#ifdef _WIN32\n#include <windows.h>\n#endif\nvoid f() { LoadGame(); }", "LoadGame"),
@@ -111,6 +117,14 @@ def test_a_declaration_that_moves_leaves_nothing_behind(project):
     project.publish(START | {"src/main.cpp": '#include "game/world.h"\nvoid f() { SaveGame(); }\n'})
     moved = {"src/game/world.h": HEADER.replace("void SaveGame();", '#include "save.h"')}
     assert audit(project, moved | {"src/game/save.h": "void SaveGame();\n"}).findings() == []
+
+
+@pytest.mark.parametrize(("other", "found"), [("", ["LoadGame"]), ("Beep();", [])])
+def test_an_absent_library_whose_names_share_a_prefix_supplies_no_others(project, other, found):
+    code = f"#include <tunes.h>\nvoid f() {{ TUN_open(); tun_play(TUN_LOOP); tun_close(); {other} }}\n"
+    project.publish(START | {"src/sound.c": code})
+    run = audit(project, {"src/sound.c": code + "void g() { tun_stop(); LoadGame(); }\n"})
+    assert [finding.split()[-1] for finding in run.findings()] == found
 
 
 def test_vendored_source_is_read(project):

@@ -9,11 +9,13 @@ from audit.readers.cpp.names import read_uses
 from audit.readers.cpp.tokens import Include
 from audit.views.derived import derived
 from audit.views.names.cpp.index import Index
-from audit.views.names.cpp.libraries import ANYTHING, STANDARD_HEADERS, names_from
+from audit.views.names.cpp.libraries import ANYTHING, STANDARD_HEADERS, is_of_known_library, is_standard, names_from
 from audit.workspace.folders import kinds_along
 
 _FORCED = r"(?i)(?:^|[/_])(?:pch|stdafx|precomp(?:iled)?|prefix)\.h(?:pp)?$"
-_GENERATED = r"(?i)\.(?:pb|moc|gen|g|tab)\b|generated|config|version|export|(?:^|/)(?:moc|ui)_|\.(?!h\w*$)\w+$"
+_GENERATED = (
+    r"(?i)\.(?:pb|moc|gen|g|tab)\b|generated|(?<![a-z])(?:config|version|export)|(?:^|/)(?:moc|ui)_|\.(?!h\w*$)\w+$"
+)
 # Within one file, one platform is often tested for in several ways.
 _ANY_TEST = frozenset("*")
 _PLATFORM_WORDS = """aix android apple bsd cocoa darwin emscripten freebsd haiku ios linux mac macos macosx msvc netbsd
@@ -22,6 +24,8 @@ _PLATFORMS = frozenset(_PLATFORM_WORDS.split())
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 # Where fewer than one quoted include in this many is foreign, quotes mean the repository's own files.
 _HABIT = 50
+_MOST_WITNESSES = 3
+_FEWEST_BORROWED = 4
 
 
 class Reach(NamedTuple):
@@ -103,7 +107,23 @@ def _names_of_namespaced(index: Index, target: str) -> str:
     """A library whose header is named after a namespace keeps all but its macros in there."""
     word = re.split(r"[/.]", target)[0]
     uses = (use for path in index.holding(word)[:3] for use in index.tree.facts(read_uses, path))
-    return rf"{word.upper()}_\w+" if any(use.scopes[:1] == (word,) for use in uses) else ANYTHING
+    return rf"{word.upper()}_\w+" if any(use.scopes[:1] == (word,) for use in uses) else _by_prefix(index, target)
+
+
+def _by_prefix(index: Index, target: str) -> str:
+    """A C library keeps to a prefix, which shows in the names that the code around its header had from nowhere."""
+    base = index.base or index
+    users = [path for path, file in base.files.items() if any(include.target == target for include in file.includes)]
+    borrowed = set[str]()
+    for path in users[:_MOST_WITNESSES]:
+        for name in sorted({use.name for use in base.tree.facts(read_uses, path) if use.receiver is None}):
+            if not (is_standard(name) or is_of_known_library(name) or base.declares(name, path)):
+                borrowed.add(name.lower())
+                if len({known[:2] for known in borrowed}) > 1:
+                    return ANYTHING
+    if len(borrowed) < _FEWEST_BORROWED:
+        return ANYTHING
+    return rf"(?i:{re.escape(min(borrowed)[:2])})\w*"
 
 
 def _is_for_platform(path: str) -> bool:

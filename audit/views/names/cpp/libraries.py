@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 ANYTHING = ".*"
-POSIX = r"[a-z\d_]+|[A-Z\d_]+"
+POSIX = r"[a-z][a-z\d_]*|[A-Z][A-Z\d_]*"
 ASSERTION = r"(?:EXPECT|ASSERT|CHECK|REQUIRE)(?!\w*_AND_ASSIGN)\w*"
 
 _C_HEADERS = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg
@@ -55,6 +55,16 @@ _LIBRARIES = {
 def names_from(header: str) -> str | None:
     """A pattern for what the header of a well-known library declares."""
     return next((names for pattern, names in _LIBRARIES.items() if re.fullmatch(pattern, header)), None)
+
+
+def is_of_known_library(name: str) -> bool:
+    """Whether it has the prefix of one. Those whose names have none are left aside."""
+    telling = (
+        pattern
+        for pattern in _LIBRARIES.values()
+        if not re.fullmatch(pattern, "ANY") and not re.fullmatch(pattern, "any")
+    )
+    return any(re.fullmatch(pattern, name) for pattern in telling)
 
 
 def is_standard(name: str) -> bool:

@@ -88,12 +88,12 @@ def _shares_namespace(index: Index, path: str, use: Use) -> bool:
 
 def _is_own(index: Index, path: str, use: Use, words: Iterable[str]) -> bool:
     """Whether the repository or the standard library declares every member of these types."""
-    waiting, seen = list(words), {"::"}
+    waiting, seen = list(words)[::-1], {"::"}
     while waiting:
         if (word := waiting.pop()) in seen:
             continue
         seen.add(word)
-        parts = _type_of(index, path, use, word) if word[0] in "=." else index.scope(word.rstrip(":"))
+        parts = _type_of(index, path, use, word, seen) if word[0] in "=." else index.scope(word.rstrip(":"))
         if parts is None and not is_standard(word) and not _is_constant(index, word):
             return False
         waiting += parts or ()
@@ -107,7 +107,7 @@ def _is_constant(index: Index, word: str) -> bool:
     return any(numbers) or (bool(found) and all(declaration.type != UNKNOWN for declaration in found))
 
 
-def _type_of(index: Index, path: str, use: Use, word: str) -> Type:
+def _type_of(index: Index, path: str, use: Use, word: str, holders: set[str]) -> Type:
     """By the nearest declaration above the use, or else by all that other files can see."""
     name, is_member = word[1:].removesuffix("()"), word[0] == "."
     if name == "this":
@@ -121,7 +121,8 @@ def _type_of(index: Index, path: str, use: Use, word: str) -> Type:
     if index.scope(name) is not None and not is_member:
         return (name,)
     shared = [found for found in index.declarations(name) if not found.local]
-    shared += above if is_member else ()
+    if is_member:
+        shared = [found for found in shared if found.owner in holders] or shared + above
     return tuple(part for found in shared for part in found.type) if shared else UNKNOWN
 
 
