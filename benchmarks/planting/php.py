@@ -1,11 +1,12 @@
 """Uses of the repository's own classes, functions, methods, properties and constants in PHP text."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from audit.git.snapshot import Snapshot
 from audit.readers.syntax import source_of
+from audit.views.names.php.functions import standard_functions
 from benchmarks.planting import Site
 
 EXTENSIONS = (".php",)
@@ -62,6 +63,8 @@ def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
                 holder, name = found.groups()
                 inside = holder in ("$this", "self", "static", "parent")
                 known = name in here[kind] or (name in members[kind] and not (inside and _is_phpunit(name, path)))
+                if known and not holder and _is_foreign(kind, name, line[: found.start()], code, is_own):
+                    continue
                 if known and (not holder or inside or is_own(holder)) and not re.fullmatch(foreign, name):
                     yield Site(number, found.start(2), name, label)
 
@@ -76,6 +79,22 @@ def _own_names(tree: Snapshot) -> tuple[set[str], dict[str, set[str]]]:
             for kind in names if "/Fixtures/" not in other else ():
                 members[kind] |= names[kind]
     return classes, members
+
+
+def _is_foreign(kind: str, name: str, before: str, code: str, is_own: Callable[[str], bool]) -> bool:
+    """Whether the text plainly shows one of PHP's own functions, or a receiver whose class is not the repository's."""
+    if kind == "function":
+        return name in standard_functions() and not re.search(rf"\bfunction [\w\\]*\b{name}\b", code)
+    receiver = re.search(r"\$(this->)?(\w+)\??$", before)
+    if not receiver or re.search(rf"\b{receiver[2]} instanceof", code):
+        return False
+    variable = rf"\${receiver[2]}\b"
+    lead = r"(?:public|protected|private) (?:readonly )?" if receiver[1] else r"[(,]\s*"
+    types = re.findall(rf"{lead}([\w\\?|&]+) {variable}", code)
+    if not receiver[1] and re.search(rf"{variable} (?:\?\?)?=[^=>]|(?:as|=>) &?{variable}\)", code):
+        return False
+    names = [each for written in types for each in re.findall(r"[\w\\]+", written) if each != "null"]
+    return bool(names) and not any(each.islower() or is_own(each) for each in names)
 
 
 def _is_phpunit(name: str, path: str) -> bool:

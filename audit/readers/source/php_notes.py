@@ -31,9 +31,12 @@ def documented_classes(text: str, scope: Scope) -> tuple[str, ...] | None:
 
 
 def read_declared_words(data: bytes) -> str:
-    """In lower case and between spaces, every word that follows a declaring keyword or is made an alias."""
+    """In lower case and between spaces, every word that follows a declaring keyword, is made an alias or is used
+    as a trait."""
     source = source_of(data).lower()
     words = {word for groups in re.findall(_DECLARED, source) for word in groups}
     for arguments in re.findall(rb"class_alias\s*+\(([^;]*+)", source):
         words.update(re.findall(rb"\w++", arguments))
+    for traits in re.findall(rb"[{;/}]\s*?[ \t]use\s++([\w\\,\s]++)[;{]", source):
+        words.update(re.findall(rb"\w++", traits))
     return f" {b' '.join(sorted(words)).decode()} "

@@ -1,12 +1,13 @@
 """The names that a PHP file uses, and for a member, what the file tells about the object that it is taken from."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.source.php import parse_php, read_php
 from audit.readers.source.php_declarations import Declarer, children
 from audit.readers.source.php_facts import KEYWORD_TYPES
+from audit.readers.source.php_guards import after, guarded_by
 from audit.readers.source.php_notes import documented_classes
 from audit.readers.source.php_variables import Frame, Value, either
 from audit.readers.syntax import line_of, source_of, walk
@@ -29,16 +30,21 @@ _MEMBERS = {
     "class_constant_access_expression": "constant",
 }
 _DOUBLES = ("createmock", "createstub", "createconfiguredmock", "createpartialmock")
+_LONGEST_TARGET = 200
 _PROBES = (
     r"\b(?:(?:class|interface|trait|enum|function)_exists|defined)\s*+\([^()]*?(\w++)(?:::class)?['\"]?\s*+[,)]"
     r"|\b(?:(?:method|property)_exists|is_callable)\s*+\([^;{]*?['\"](\w++)['\"]"
-    r"|->(\w++)\s*+(?:\[[^\]\n]*+\])*+\s*+(?:\?\?|=(?![=>]))|\b(?:isset|empty|unset)\s*+\([^()]*?(?<!\$this)->(\w++)[\[),]"
+    r"|->(\w++)\s*+=(?![=>])|(?<!\$this)->(\w++)\s*+(?:\[[^\]\n]*+\])*+\s*+(?:\?\?|=(?![=>]))"
+    r"|\b(?:isset|empty|unset)\s*+\([^()]*?(?<!\$this)->(\w++)[\[),]"
 )
 
 
 class Use(NamedTuple):
     kind: str
-    """One of class, import, function, method, property and constant; or else item or invocation, which name nothing."""
+    """One of class, import, function, method, property and constant. The others name nothing: an `item` of the holder,
+    its `invocation`, a `computed` method of it with as many arguments as the name says, its `narrowing` to the named
+    class, its `attributes` of that class, and its `storing` in `Class::$property`, or as the result of
+    `Class::method`."""
     name: str
     """In full, but a member's is its own alone."""
     line: int
@@ -75,17 +81,19 @@ class _Reading:
         self._text = Declarer(source, self.file.scopes[0]).text
 
     def enter(self, node: "Node") -> None:
-        frame, kind, body = self._frames[-1], node.type, node.child_by_field_name("body")
+        frame, kind = self._frames[-1], node.type
         if kind in _TYPES:
             name = self._text(node.child_by_field_name("name"))
             self._frames.append(Frame(self.file.scope_at(line_of(node)).qualify(name) if name else None))
         elif kind in _FUNCTIONS:
             closure = kind in _CLOSURES
             home = None if kind == "function_definition" or (closure and self._rebinds) else frame.home
-            self._frames.append(Frame(home, body, frame if closure else None))
+            self._frames.append(Frame(home, frame if closure else None, node.start_byte))
+            self._frames[-1].method = self._text(node.child_by_field_name("name"))
         elif kind == "comment" and "@var" in (text := self._text(node)):
             for written, variable in re.findall(r"@var\s++([^$\n]*+)(\$\w++)", text):
-                frame.annotate(variable, documented_classes(written, self.file.scope_at(line_of(node))))
+                assigned = re.match(rf"{re.escape(variable)}\s*+=(?!=)", self._text(node.next_named_sibling))
+                frame.annotate(variable, documented_classes(written, self.file.scope_at(line_of(node))), not assigned)
         elif kind in ("global_declaration", "static_variable_declaration", "list_literal", "by_ref"):
             self._forget(node)
 
@@ -103,11 +111,10 @@ class _Reading:
     def _value(self, node: "Node | None") -> Value:
         if node is None:
             return None
-        frame = self._frames[-1]
-        if node.type == "variable_name":
-            return frame.value(self._text(node), node.start_byte)
-        found = () if node.type == "null" else self._values.get(node.id)
-        return either(found, frame.narrowed.get(self._text(node), ())) if found and frame.narrowed else found
+        found = () if node.type in ("null", "boolean", "throw_expression") else self._values.get(node.id)
+        if node.end_byte - node.start_byte > _LONGEST_TARGET:
+            return found
+        return self._frames[-1].value(self._text(node), node.start_byte, found)
 
     def _add(self, kind: str, name: str, node: "Node", holder: Value = None, exact: bool = False) -> Value:
         self.uses.append(Use(kind, name, line_of(node), holder, exact))
@@ -133,25 +140,39 @@ class _Reading:
             self._forget(target)
             item = target.named_children[-1] if target.type == "pair" else target
             if item.type == "variable_name" and (holder := self._value(collection)):
-                self._frames[-1].assign(self._text(item), self._add("item", "", item, holder), surely=True)
+                self._frames[-1].declare(self._text(item), self._add("item", "", item, holder))
+
+    def _narrow(self, subject: "Node", tested: Value, spans: Iterable[range]) -> None:
+        """A test for a class, which tells what the subject is in the code that it guards."""
+        while subject.type in ("parenthesized_expression", "assignment_expression") and subject.named_children:
+            subject = subject.named_children[0]
+        frame, target, earlier = self._frames[-1], self._text(subject), self._value(subject)
+        narrowed = self._add("narrowing", str(tested[0]), subject, earlier) if earlier and tested else tested
+        frame.widen(target, tested)
+        for span in spans:
+            frame.settle(target, narrowed, span)
 
     def member(self, node: "Node") -> Value:
         left, right = node.children[0], node.child_by_field_name("name") or node.children[-1]
         static = left.type in (*_NAMES, "relative_scope")
         holder, name = self._class(left) if static else self._value(left), self._text(right)
         computed = right.type != ("variable_name" if node.type.startswith("scoped_property") else "name")
+        arguments = node.child_by_field_name("arguments")
+        if computed and holder and arguments and "..." not in self._text(arguments):
+            return self._add("computed", str(len(children(arguments, "argument"))), right, holder)
         if computed or (name.lower() == "class" and node.type.startswith("class_constant")):
             return None
         exact = self._text(left).lower() != "static" if static else left.type == "object_creation_expression"
         found = self._add(_MEMBERS[node.type], name.lstrip("$"), right, holder, exact)
-        if name.lower() not in (*_DOUBLES, "assertinstanceof"):
+        if name.lower() not in (*_DOUBLES, "assertinstanceof", "getattributes"):
             return found
-        given = Declarer(self.source, self.file.scope_at(line_of(node))).arguments(
-            node.child_by_field_name("arguments")
-        )
+        given = Declarer(self.source, self.file.scope_at(line_of(node))).arguments(arguments)
         named = (given[0].value,) if given and given[0].value else None
-        for argument in given[1:2] if name.lower() not in _DOUBLES else ():
-            self._frames[-1].assign(argument.text, named, self._frames[-1].always_runs(node))
+        if name.lower() == "getattributes":
+            reflected = named and given[0].text.endswith("::class")
+            return self._add("attributes", given[0].value or "", right, holder) if reflected else found
+        for argument in children(arguments, "argument")[1:2] if name.lower() not in _DOUBLES else ():
+            self._narrow(argument.named_children[-1], named, [after(node)])
         return named
 
     def call(self, node: "Node") -> Value:
@@ -168,9 +189,13 @@ class _Reading:
 
     def assignment(self, node: "Node") -> Value:
         left, frame, value = node.children[0], self._frames[-1], self._value(node.child_by_field_name("right"))
+        target, plain = self._text(left), node.type == "assignment_expression"
+        if own := re.fullmatch(r"(?s)\$this->(\w++)(\[.*)?", target):
+            self._store(f"${own[1]}", left, None if own[2] else value)
+        result = value if plain else either(self._value(left), value)
         if left.type != "subscript_expression":
-            frame.assign(self._text(left), value, node.type == "assignment_expression" and frame.always_runs(node))
-        return value
+            frame.assign(target, value, after(node) if plain else range(0))
+        return result
 
     def parameter(self, node: "Node") -> Value:
         written = node.child_by_field_name("type") if node.type != "variadic_parameter" else None
@@ -178,23 +203,48 @@ class _Reading:
         loose = any(self._text(part).lower() in ("mixed", "object", "callable", "iterable") for part in parts)
         value = either(*(self._values.get(part.id, ()) for part in parts))
         name = self._text(node.child_by_field_name("name")).lstrip("& ")
-        self._frames[-1].assign(name, None if loose else value or None, surely=True)
+        value = value if value and not loose else self._documented(node, name)
+        self._frames[-1].declare(name, value)
+        if node.type == "property_promotion_parameter":
+            self._store(name, node, value)
+        return None
+
+    def returned(self, node: "Node") -> Value:
+        if method := self._frames[-1].method:
+            value = self._value(node.named_children[-1]) if node.named_children else ()
+            self._store(method, node, value if node.type == "return_statement" else None)
+        return None
+
+    def _store(self, member: str, node: "Node", value: Value) -> None:
+        if home := self._frames[-1].home:
+            self._add("storing", f"{home}::{member}", node, value)
+
+    def _documented(self, parameter: "Node", name: str) -> Value:
+        function = parameter.parent and parameter.parent.parent
+        comment = function and function.prev_named_sibling
+        if comment and comment.type == "comment":
+            for written in re.findall(rf"@param\s++([^$\n.]*+){re.escape(name)}\b", self._text(comment)):
+                return documented_classes(written, self.file.scope_at(line_of(parameter))) or None
         return None
 
     def caught(self, node: "Node") -> Value:
         value = either(*(self._values.get(part.id) for part in node.named_children))
-        self._frames[-1].assign(self._text(node.next_named_sibling), value, surely=True)
+        self._frames[-1].declare(self._text(node.next_named_sibling), value)
         return None
 
     def binary(self, node: "Node") -> Value:
         left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
-        if operator and right and operator.type == "instanceof":
-            self._frames[-1].test(self._text(left), self._class(right), node)
+        if left and operator and right and operator.type == "instanceof":
+            self._narrow(left, self._class(right), guarded_by(node))
         return either(self._value(left), self._value(right)) if operator and operator.type == "??" else None
 
     def choice(self, node: "Node") -> Value:
         first = node.child_by_field_name("body") or node.child_by_field_name("condition")
         return either(self._value(first), self._value(node.child_by_field_name("alternative")))
+
+    def arms(self, node: "Node") -> Value:
+        arms = (arm for arm in node.named_children[-1].named_children if arm.type != "comment")
+        return either(*(self._value(arm.child_by_field_name("return_expression")) for arm in arms))
 
     def inner(self, node: "Node") -> Value:
         return self._value(node.named_children[-1]) if node.named_children else None
@@ -210,9 +260,12 @@ _HANDLERS: dict[str, Callable[[_Reading, "Node"], Value]] = {
     **{f"{kind}_parameter": _Reading.parameter for kind in ("simple", "variadic", "property_promotion")},
     "function_call_expression": _Reading.call,
     "object_creation_expression": _Reading.creation,
+    "return_statement": _Reading.returned,
+    "yield_expression": _Reading.returned,
     "type_list": _Reading.caught,
     "binary_expression": _Reading.binary,
     "conditional_expression": _Reading.choice,
+    "match_expression": _Reading.arms,
     "parenthesized_expression": _Reading.inner,
     "clone_expression": _Reading.inner,
     "subscript_expression": _Reading.item,

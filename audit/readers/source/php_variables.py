@@ -1,9 +1,6 @@
 """What the variables of one PHP function may hold, read from top to bottom."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from typing import NamedTuple
 
 Value = tuple[str | int, ...] | None
 """Each thing that an expression may be: a class, or the result of the use with that index. None if it may be any."""
@@ -16,59 +13,61 @@ def either(*values: Value) -> Value:
     return None if None in values or len(choices) > _MOST_CHOICES else choices
 
 
+class _Certainty(NamedTuple):
+    value: Value
+    span: range
+
+
 class Frame:
     """`home` is the class that `$this` and `self` stand for, and `outer` is the function around a closure."""
 
-    def __init__(self, home: str | None = None, body: "Node | None" = None, outer: "Frame | None" = None) -> None:
-        self.home, self._body = home, body
-        self._variables: dict[str, Value] = dict(outer._variables) if outer else {}
+    def __init__(self, home: str | None = None, outer: "Frame | None" = None, offset: int = 0) -> None:
+        self.home, self.method = home, ""
+        self._variables: dict[str, Value] = (
+            {name: outer.value(name, offset) for name in outer._variables} if outer else {}
+        )
         self._variables["$this"] = (home,) if home else None
         self._annotated: dict[str, Value] = {}
-        self._tested: dict[str, list[tuple[Value, int]]] = {}
-        self.narrowed: dict[str, Value] = dict(outer.narrowed) if outer else {}
+        self._certain: dict[str, list[_Certainty]] = {}
+        self._widened: dict[str, Value] = dict(outer._widened) if outer else {}
         """By their text, what other expressions were assigned or tested for, beyond their declared type."""
 
-    def value(self, variable: str, offset: int) -> Value:
-        tested = [value for value, end in self._tested.get(variable, ()) if offset < end]
-        return either(*tested) if tested and not self._variables.get(variable) else self._variables.get(variable)
+    def value(self, target: str, offset: int, declared: Value = None) -> Value:
+        """`declared` is what an expression other than a variable is, apart from what this function does to it."""
+        for certainty in reversed(self._certain.get(target, ())):
+            if offset in certainty.span:
+                return certainty.value
+        return self._variables.get(target) if _is_variable(target) else either(declared, self._widened.get(target, ()))
 
-    def test(self, target: str, value: Value, condition: "Node") -> None:
-        """An `instanceof`, which tells the class of an otherwise unknown variable in the code that it guards."""
-        earlier = self._tested.get(target, [])
-        self.assign(target, value)
-        ends = (end for _, end in earlier if condition.start_byte < end)
-        self._tested[target] = [*earlier, (value, max([_guarded_until(condition), *ends]))]
-
-    def always_runs(self, expression: "Node") -> bool:
-        statement = expression.parent
-        return bool(statement and statement.type == "expression_statement" and statement.parent == self._body)
-
-    def annotate(self, variable: str, value: Value) -> None:
+    def annotate(self, variable: str, value: Value, at_once: bool) -> None:
         """A `@var` comment, which also overrules the assignment that follows it."""
-        self._variables[variable] = self._annotated[variable] = value
+        if at_once:
+            self._annotated.pop(variable, None)
+            self.declare(variable, value)
+        self._annotated[variable] = value
 
-    def assign(self, target: str, value: Value, surely: bool = False) -> None:
-        """Unless it surely happens, the target may still hold what it did."""
-        self._tested.pop(target, None)
-        if not target.removeprefix("$").isidentifier():
-            self.narrowed[target] = either(self.narrowed.get(target, ()), value)
-        elif target in self._annotated:
-            self._variables[target] = self._annotated.pop(target)
+    def declare(self, variable: str, value: Value) -> None:
+        self._certain.pop(variable, None)
+        self._variables[variable] = self._annotated.pop(variable, value)
+
+    def assign(self, target: str, value: Value, span: range = range(0)) -> None:
+        """Outside the bytes where it surely has the value, the target may still hold what it did."""
+        if target in self._annotated:
+            self.declare(target, value)
         else:
-            self._variables[target] = value if surely else either(self._variables.get(target, ()), value)
+            self.widen(target, value)
+            self.settle(target, value, span if _is_variable(target) else range(0))
+
+    def widen(self, target: str, value: Value) -> None:
+        known = self._variables if _is_variable(target) else self._widened
+        known[target] = either(known.get(target, ()), value)
+        if earlier := self._certain.get(target):
+            self._certain[target] = [each._replace(value=either(each.value, value)) for each in earlier]
+
+    def settle(self, target: str, value: Value, span: range) -> None:
+        if span:
+            self._certain[target] = [*self._certain.get(target, ())[-_MOST_CHOICES:], _Certainty(value, span)]
 
 
-def _guarded_until(condition: "Node") -> int:
-    """The end of the code that runs only if a condition holds."""
-    node = condition
-    while (outer := node.parent) and (outer.type == "parenthesized_expression" or _is_conjunction(outer)):
-        node = outer
-    if outer and outer.type == "match_condition_list" and outer.named_child_count == 1 and outer.parent:
-        return outer.parent.end_byte
-    body = outer.child_by_field_name("body") if outer and outer.child_by_field_name("condition") == node else None
-    return (body or node).end_byte
-
-
-def _is_conjunction(node: "Node") -> bool:
-    operator = node.child_by_field_name("operator") if node.type == "binary_expression" else None
-    return bool(operator and operator.type in ("&&", "and"))
+def _is_variable(text: str) -> bool:
+    return text.startswith("$") and text[1:].isidentifier()

@@ -1,18 +1,31 @@
 """Whether the names that one PHP file uses exist."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from audit.readers.source.php_uses import Use, read_uses
 from audit.spelling import nearest
+from audit.views.derived import derived
 from audit.views.names import UnknownName
 from audit.views.names.php import functions
 from audit.views.names.php.codebase import declared_in, find_type, is_covered, neighbours, short
-from audit.views.names.php.members import Family, Member, classes_given, family_of, in_subtypes, key_of
+from audit.views.names.php.members import (
+    Family,
+    Member,
+    classes_given,
+    classes_of_any_method,
+    family_of,
+    in_subtypes,
+    key_of,
+    users_of,
+)
 from audit.views.names.php.suppliers import suppliers_of
 from audit.views.package import PackageView
 
 Classes = tuple[str, ...] | None
 
+_NAMING = ("class", "import", "function", "method", "property", "constant")
+_DEEPEST = 2
+_REFLECTED = "ReflectionAttribute of "
 # A test double passes for the type that it stands in for, and has these as well.
 _OF_DOUBLES = (
     "expects method allows shouldreceive shouldnotreceive shouldhavereceived shouldnothavereceived makepartial"
@@ -20,14 +33,15 @@ _OF_DOUBLES = (
 
 
 class Usage:
-    def __init__(self, package: PackageView, path: str) -> None:
-        self.package, self.path = package, path
+    def __init__(self, package: PackageView, path: str, depth: int = 0) -> None:
+        """`depth` counts the untyped members through which the file was reached."""
+        self.package, self.path, self._depth = package, path, depth
         self.uses = package.tree.facts(read_uses, path)
         self._results: dict[int, Classes] = {}
 
     def unknown(self, use: Use, was_ours: bool = False) -> UnknownName | None:
         """`was_ours` says that the repository declared the class or function before the change."""
-        if use.probed or use.kind in ("item", "invocation"):
+        if use.probed or use.kind not in _NAMING:
             return None
         if use.kind == "function":
             return self._unknown_function(use, was_ours)
@@ -81,13 +95,25 @@ class Usage:
         key = key_of(use.kind, use.name)
         if found := [(family.members[key], family) for family in holders if key in family.members]:
             return found
-        if any(use.kind in family.open_to or not (use.exact or family.head.path) for family in holders):
+        if any(family.may_have(use.kind, use.name) or not (use.exact or family.head.path) for family in holders):
             return None
-        for family in () if use.exact else holders:
-            if (members := in_subtypes(self.package, family, key)) is None:
+        for family in holders:
+            if family.head.declaration.kind == "trait":
+                more = self._in_users(use, family)
+            else:
+                members = [] if use.exact else in_subtypes(self.package, family, key)
+                more = None if members is None else [(member, family) for member in members]
+            if more is None:
                 return None
-            found += [(member, family) for member in members]
+            found += more
         return found
+
+    def _in_users(self, use: Use, trait: Family) -> list[tuple[Member, Family]] | None:
+        for everywhere in (False, True):
+            users = users_of(self.package, trait, everywhere)
+            if (found := self._members(use, users) if users else None) != []:
+                return found
+        return []
 
     def _classes(self, use: Use) -> Classes:
         """Chains of calls can be long, so what the holder rests on is worked out first, without recursion."""
@@ -106,9 +132,47 @@ class Usage:
         if use.kind == "function":
             found = None if functions.is_standard(use) else functions.find_function(self.package, use)
             return classes_given(Member(found, found.declaration), "") if found else None
+        if use.kind == "narrowing":
+            tested = family_of(self.package, (self.path, use.name))
+            whole = tested and tested.head.declaration.kind != "interface"
+            return (use.name,) if whole else _joined([self._classes(use), (use.name,)])
+        if use.kind == "attributes":
+            return None if self.holders(use) else (f"{_REFLECTED}{use.name}[]",)
+        if use.kind == "computed":
+            return _joined(classes_of_any_method(family, int(use.name)) for family in self.holders(use))
+        if use.name == "newInstance" and (held := self._classes(use)) and all(_REFLECTED in name for name in held):
+            return tuple(name.removeprefix(_REFLECTED) for name in held)
         use = use._replace(kind="method") if use.kind == "invocation" else use
         members = self._members(use, self.holders(use)) or ()
-        return _joined(classes_given(member, family.head.declaration.name) for member, family in members)
+        return _joined(self._given(member, family) for member, family in members)
+
+    def _given(self, member: Member, family: Family) -> Classes:
+        """Where no type tells, a method gives what it returns, and a hidden property what its family stores in it."""
+        owner, declared = member
+        given = classes_given(member, family.head.declaration.name)
+        if given is not None or not owner.path or self._depth >= _DEEPEST:
+            return given
+        if declared.kind == "method" and not declared.type and not declared.tagged("return"):
+            return self._stored([owner.path], {owner.declaration.name.lower()}, declared.name)
+        if declared.kind == "property" and declared.visibility != "public" and "static" not in declared.modifiers:
+            kin = (each.owner.path for each in family.members.values() if declared.visibility == "protected")
+            return self._stored([owner.path, family.head.path, *kin], family.ancestors, f"${declared.name}")
+        return None
+
+    def _stored(self, paths: list[str], classes: Set[str], member: str) -> Classes:
+        stored = []
+        for path in filter(None, dict.fromkeys(paths)):
+            usage = _usage_at(self.package, path, self._depth + 1)
+            for use in usage.uses:
+                home, _, name = use.name.partition("::")
+                if use.kind == "storing" and name == member and home.lower() in classes and use.holder != ():
+                    stored.append(usage._classes(use))
+        return _joined(stored)
+
+
+@derived
+def _usage_at(package: PackageView, path: str, depth: int) -> Usage:
+    return Usage(package, path, depth)
 
 
 def _joined(groups: Iterable[Classes]) -> Classes:

@@ -8,6 +8,7 @@ from audit.readers.source.php import read_php
 from audit.readers.source.php_facts import TYPE_KINDS, Declaration
 from audit.readers.source.php_notes import classes_of, documented_classes
 from audit.views.derived import derived
+from audit.views.names.php.bases import TEST_CASE, is_assertion, known_base
 from audit.views.names.php.codebase import Declared, declared_in, every_package, find_type, may_declare, short
 from audit.views.package import PackageView
 
@@ -21,12 +22,6 @@ _OF_ENUMS = (
     Declaration("method", "cases", 0),
     *(Declaration("property", name, 0) for name in ("name", "value")),
 )
-# No release of PHPUnit offers a test case other properties than these.
-_PROPERTIES = {
-    "PHPUnit\\Framework\\TestCase": "backupGlobals backupGlobalsBlacklist backupGlobalsExcludeList "
-    "backupStaticAttributes backupStaticAttributesBlacklist backupStaticAttributesExcludeList preserveGlobalState "
-    "providedTests runTestInSeparateProcess",
-}
 _TAGGED = {"method": r"(\w+)\s*\(", "property": r"\$(\w+)"}
 
 
@@ -44,6 +39,12 @@ class Family(NamedTuple):
     """In lower case, with itself and its traits."""
     open_to: frozenset[str]
     """The kinds of members of which it may have more: by magic, or from an ancestor that is not here."""
+
+    def may_have(self, kind: str, name: str) -> bool:
+        """Beyond its `members`."""
+        runner = self.members.get(("method", "marktestskipped"))
+        unread = runner is not None and not runner.owner.path and runner.owner.declaration.name == TEST_CASE
+        return kind in self.open_to or (unread and kind == "method" and is_assertion(name))
 
 
 def key_of(kind: str, name: str) -> Key:
@@ -66,7 +67,9 @@ def _gather(package: PackageView, head: Declared) -> Family:
         declared = owner.declaration
         for member in _own_members(declared):
             members.setdefault(key_of(member.kind, member.name), Member(owner, member))
-        if not owner.whole or declared.tagged("mixin") or head.declaration.kind == "trait":
+        if not owner.whole and concrete and declared.kind == "interface":
+            open_to.add("constant")
+        elif not owner.whole or declared.tagged("mixin"):
             open_to |= _EVERY_KIND
         if any(attribute.name == "AllowDynamicProperties" for attribute in declared.attributes):
             open_to.add("property")
@@ -75,10 +78,8 @@ def _gather(package: PackageView, head: Declared) -> Family:
                 seen.add(name.lower())
                 if base := (owner.path and declared_in(owner.tree, owner.path, name)) or find_type(package, name):
                     line.append(base)
-                elif name in _PROPERTIES:
-                    offered = tuple(Declaration("property", each, 0) for each in _PROPERTIES[name].split())
-                    line.append(Declared(owner.tree, "", Declaration("class", name, 0, members=offered)))
-                    open_to |= {"method", "constant"}
+                elif known := known_base(name):
+                    line.append(Declared(owner.tree, "", known))
                 elif concrete and (name in declared.implements or declared.kind == "interface"):
                     open_to.add("constant")
                 else:
@@ -121,6 +122,21 @@ def in_subtypes(package: PackageView, family: Family, key: Key) -> list[Member] 
     return []
 
 
+def users_of(package: PackageView, trait: Family, everywhere: bool) -> list[Family] | None:
+    """The types that use a trait. None if there are none, or if an anonymous class may be one."""
+    tree, repository = package.tree, package.repository
+    places = every_package(repository) if everywhere else [repository.owner(trait.head.path) or package, package]
+    found, traits = list[Family](), [trait.head.declaration.name]
+    for name in traits:
+        for path in may_declare(short(name), *places):
+            users = [each for each in tree.facts(read_php, path).declarations if name in each.traits]
+            if re.search(rb"(?s)new\s+class\b.*\suse\s[^;(]*\b%b\b" % re.escape(short(name).encode()), tree.read(path)):
+                return None
+            traits += [each.name for each in users if each.kind == "trait" and each.name not in traits]
+            found += filter(None, (family_of(package, (path, each.name)) for each in users if each.kind != "trait"))
+    return found or None
+
+
 def _has_anonymous(source: bytes, base: Declaration) -> bool:
     return bool(re.search(rb"new\s+class\b[^{]*\b%b\b" % re.escape(short(base.name).encode()), source))
 
@@ -137,3 +153,17 @@ def classes_given(member: Member, holder: str) -> tuple[str, ...] | None:
     meant = {"static": holder, "self": holder if owner.declaration.kind == "trait" else owner.declaration.name}
     split = (name.partition("[") for name in found or ())
     return found and tuple(meant.get(name, name) + bracket + rest for name, bracket, rest in split)
+
+
+def classes_of_any_method(family: Family, arguments: int) -> tuple[str, ...] | None:
+    """What a call may give when the method's name is computed. An array has no members, so it adds nothing."""
+    found: list[str] = []
+    for (kind, name), member in family.members.items():
+        declared = member.declaration
+        required = sum(each.default is None and not each.variadic for each in declared.parameters)
+        fits = kind == "method" and declared.visibility == "public" and required <= arguments
+        if fits and not name.startswith("__") and declared.type != (("array",),):
+            if (given := classes_given(member, family.head.declaration.name)) is None:
+                return None
+            found += given
+    return None if "method" in family.open_to else tuple(found)
