@@ -5,6 +5,7 @@ python -m benchmarks.unknown_names CLONE php|python|script|cpp --half tuning|rep
 Of the latest 200 commits in the language, every second one is for tuning and the others are for reporting.
 """
 
+import gc
 import hashlib
 import random
 import re
@@ -105,6 +106,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=[""], metavar="COMMIT", help="of the half, only these")
     parser.add_argument("--no-planting", action="store_true")
     arguments = parser.parse_args()
+    # As in the command: nearly all that a run makes is kept.
+    gc.set_threshold(1_000_000, 50, 50)
     language = import_module(f"benchmarks.planting.{arguments.language}")
     alarms, planted, caught = 0, Counter[str](), Counter[str]()
     with replaying(arguments.clone) as replay:

@@ -1,6 +1,7 @@
 """Uses of the repository's own modules, classes, functions, methods and attributes in Python text.
 
 A member counts on any receiver that is not rooted in a foreign import, whether or not its type can be told.
+The exception is a variable that was last made by a foreign class or context, or annotated with a foreign class.
 """
 
 import re
@@ -20,6 +21,12 @@ _NOT_CODE = "(?s)#[^\\n]*|" + "|".join(
 _IMPORT = r"\n[ \t]*+(?:from ([\w.]+) )?import (\([^)]*\)|[^\n]*)"
 _CALL = re.compile(r"(?<![\w.])(?<!def )(?<!class )(\w+)(?=\()")
 _MEMBER = re.compile(r"(?<=[\w)\]])\.(\w+)\b(?!(?::[^=\n]+)? = )(\()?")
+_ORIGINS = (
+    r"{0} = (?P<maker>(?:\w+\.)*[A-Z]\w*)\(",
+    r"{0}: (?P<maker>[\w.]+)(?: \| None)?(?:[,)\n]| =)",
+    r"\b(?P<maker>(?:\w+\.)*(?:[A-Z]\w*|raises|warns|patch|patch\.object))\((?:[^()]|\([^()]*\))*\) as {0}",
+)
+_TYPING = ("typing", "typing_extensions")
 _DECLARATIONS = {
     "top": (r"\n(?:(?:async )?def |class |(?=\w++(?::[^=\n]+)? = ))(\w+)",),
     "method": (r"def (\w++)\(\s*+(?:self|cls)\b",),
@@ -33,6 +40,7 @@ _declared: dict[str, dict[str, set[str]]] = {}
 def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
     code, (modules, members) = _code(tree, path), _own_names(tree)
     here = set(re.findall(_DECLARATIONS["top"][0], code))
+    vague = set(_TYPING)
     imported, foreign, found = set[str](), set[str](), list[tuple[int, str, str]]()
     for statement in re.finditer(_IMPORT, code):
         origin = statement[1]
@@ -41,6 +49,7 @@ def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
         for entry in re.finditer(r"([\w.]+)(?: as (\w+))?", statement[2]):
             is_own = _is_own(origin or entry[1], modules)
             (imported if is_own else foreign).add(entry[2] or entry[1].partition(".")[0])
+            vague.update([entry[2] or entry[1]] if (origin or entry[1]) in _TYPING else [])
             if is_own and origin:
                 found.append((statement.start(2) + entry.start(), entry[1], "import"))
     body, starts = re.sub(_IMPORT, _blank, code), [newline.end() for newline in re.finditer("\n", code)]
@@ -55,7 +64,10 @@ def sites(tree: Snapshot, path: str, lines: Collection[int]) -> Iterator[Site]:
             if receiver in imported and receiver.islower() and name in members["top"]:
                 found.append((use.start(1), name, "module attribute"))
             elif name not in _FOREIGN and name in members[kind := "method" if use[2] else "attribute"]:
-                found.append((use.start(1), name, kind + " of self" * (receiver in ("self", "cls", "super()"))))
+                maker = _maker(body, receiver, use.start()).split(".")
+                is_own = maker[0] not in foreign - vague or maker[-1] in members["top"]
+                kind += " of self" * (receiver in ("self", "cls", "super()"))
+                found += [(use.start(1), name, kind)] if is_own else []
     for offset, name, kind in found:
         if (line := bisect_right(starts, offset)) in lines:
             yield Site(line, offset - starts[line - 1], name, kind)
@@ -68,6 +80,20 @@ def _receiver(code: str, end: int) -> str:
         start -= 1
         depth += (code[start] in ")]") - (code[start] in "([")
     return code[start:end]
+
+
+def _maker(code: str, variable: str, end: int) -> str:
+    """The class or context in the last binding of a variable, within the same outermost definition."""
+    if not variable.isidentifier():
+        return ""
+    start = max(code.rfind(f"\n{word} ", 0, end) for word in ("def", "async def", "class")) + 1
+    lines = code[start : end - len(variable)]
+    bindings = list(re.finditer(rf"(?<![\w.]){variable}(?=[:,]| :?= | in )|(?<= as ){variable}\b", lines))
+    for origin in _ORIGINS if bindings else ():
+        for found in re.finditer(origin.format(rf"(?P<variable>\b{variable}\b)"), lines):
+            if found.start("variable") == bindings[-1].start():
+                return found["maker"]
+    return ""
 
 
 def _is_own(module: str, tops: set[str]) -> bool:

@@ -54,12 +54,17 @@ SOURCE = "src/acme_retry"
 LIBRARY = {
     f"{SOURCE}/core.py": CORE,
     f"{SOURCE}/lazy.py": "def __getattr__(name): ...\n",
+    f"{SOURCE}/renamed.py": "def __getattr__(n):\n    if n in ('Old', 'Older'): return 1\n    raise AttributeError\n",
     f"{SOURCE}/starred.py": "from absent import *\n",
     f"{SOURCE}/native.pyi": "",
     f"{SOURCE}/patches.py": "from .core import Delay\nDelay.patched = 1\n",
     "vendor/tiny.py": "def small(): ...\n",
     ".gitignore": ".venv\n",
 }
+MODEL = "import pydantic\nclass A(pydantic.BaseModel):\n    size: int\n"
+WRAPPER = "class A:\n    inner: {}\n    def __getattr__(self, name): return getattr(self.inner, name)\n"
+META = "class M(type):\n    def __new__(m, n, b, d):\n        {}\n        return super().__new__(m, n, b, d)\n"
+SKIPPING = "import pytest\ntry: {}\nexcept ImportError: pytest.skip('absent', allow_module_level=True)"
 HEADER = "from acme_retry import core\nfrom acme_retry.core import Box, Delay, Eager, Mode, Policy, make\n"
 
 
@@ -114,12 +119,45 @@ INVENTED = {
     "class A(Policy):\n    def stop(self): super().stop()": "super().stop",
     "try: ...\nexcept core.Failure as error: error.reason": "Failure.reason",
     "try: from .core import Extra\nexcept ImportError: raise SystemExit": "acme_retry.core.Extra",
+    SKIPPING.format("from .core import Skipped"): "acme_retry.core.Skipped",
+    SKIPPING.format("import acme_retry.skipped"): "acme_retry.skipped",
+    "from .renamed import Oldest": "acme_retry.renamed.Oldest",
+    WRAPPER.format("Policy") + "A().rush()": "A.rush",
+    MODEL + "A().length": "A.length",
+    MODEL + "    model_config = pydantic.ConfigDict(extra='forbid')\nA.model_validate({}).width": "A.width",
+    "from pydantic.dataclasses import dataclass\n@dataclass(config={'strict': True})\nclass A: ...\nA().b": "A.b",
+    "from pydantic import TypeAdapter\nTypeAdapter(list[Delay]).validate_json('')[0].ages": "Delay.ages",
+    "import pytest\nwith pytest.raises(core.Failure) as caught: ...\ncaught.value.cause": "Failure.cause",
+    "from temporalio import workflow\n@workflow.defn\nclass A: ...\nA.run": "A.run",
+    "class A:\n    class Inner: ...\nclass B(A.Inner): ...\nB().depth": "B.depth",
+    META.format("if len(b) > 1: raise TypeError(n)") + "class A(metaclass=M): ...\nA().checked": "A.checked",
+    "def f(x):\n    assert isinstance(x, (Delay, tuple))\n    if isinstance(x, Delay): x.spans": "Delay.spans",
+    "def f(xs): [x for x in xs if isinstance(x, Delay)][0].eons": "Delay.eons",
+    "next(d.doubled() for d in make().delays()).moments": "Delay.moments",
 }
 REAL = [
     "from . import core\nclass A:\n    core: list[int] = []\n    def f(self, a: core.Delay): ...",
     "from absent import anything; anything.at_all(); import absent.inner",
     "from .lazy import anything; from .starred import other; from .native import more",
     "from absent import *\nanything()",
+    SKIPPING.format("from tiny import newer; from itertools import newest"),
+    "from .renamed import Old, Older",
+    META.format("d[n.lower()] = 1") + "class A(metaclass=M): ...\nA().a",
+    META.format("b += (Policy,)") + "class A(metaclass=M): ...\nA().delays",
+    META.format("make(d)") + "class A(metaclass=M): ...\nA().anything",
+    "def f(xs): [x for x in xs if not isinstance(x, Delay)][0].anything, next(x for x in xs).anything",
+    WRAPPER.format("Policy") + "A().delays(), A().hurry()",
+    WRAPPER.format("core.Foreign") + "A().anything",
+    WRAPPER.format("'A'") + "A().anything",
+    "class A:\n    def __getattr__(self, n):\n        if n.islower(): return 1\n        raise AttributeError\nA().b",
+    MODEL + "A().model_dump(), A.model_fields, A().dict(), A().model_copy().size",
+    MODEL + "    model_config = pydantic.ConfigDict(extra='allow')\nclass B(A): ...\nB().anything",
+    MODEL + "    model_config = core.LIMIT\nA().anything",
+    MODEL + "    class Config:\n        extra = pydantic.Extra.allow\nA().anything",
+    MODEL + "class B(A, extra='allow'): ...\nB().anything",
+    "import pydantic\n@pydantic.dataclasses.dataclass(config=core.LIMIT)\nclass A: ...\nA().anything",
+    "import pydantic, pytest\ndef f(a: pydantic.BaseModel, b: pytest.Item): a.anything, b.anything, pydantic.anything",
+    "import pytest\nwith pytest.raises(ValueError) as caught: ...\ncaught.anything, caught.value.anything",
     "from ._version import version",
     "core.Foreign().a, core.Decorated().b, core.Magic().c, core.Filled().d, Delay(1).patched",
     "def f(untyped, policy: Policy): untyped.anything(); policy.hurry()",

@@ -26,6 +26,18 @@ def expects_absence(node: "Node") -> bool:
     return bool(_VERSION.search(text_of(node.child_by_field_name("condition"))))
 
 
+def only_skips(node: "Node") -> bool:
+    """Whether every handler of a `try` gives up on the tests."""
+    handlers = [children(clause) for clause in children(node) if clause.type == "except_clause"]
+    return bool(handlers) and all(
+        parts and re.match(r"(?:\w+\.)?skip(?:Test)?\(", _last(parts[-1])) for parts in handlers
+    )
+
+
+def _last(block: "Node") -> str:
+    return text_of(next(reversed(children(block)), None))
+
+
 def _catches_absence(parts: list["Node"]) -> bool:
     passes_on = any(statement.type == "raise_statement" for statement in children(parts[-1]))
     return not passes_on and (len(parts) == 1 or bool(_ABSENCE.search(text_of(parts[0]))))

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from audit.readers.python_names.hooks import may_allow_extras, only_checks, served_by
 from audit.readers.python_names.model import OPAQUE, Binding, Term
 from audit.readers.python_names.terms import children, term_of
 from audit.readers.python_names.walking import Place, Walk
@@ -18,6 +19,8 @@ def function(walk: Walk, node: "Node", place: Place) -> None:
     header = _with_type_parameters(walk, field("type_parameters"), place)
     scope = _define(walk, node, "function", place, header)
     found = walk.scopes[scope] = walk.scopes[scope]._replace(returns=walk.annotation(field("return_type"), header))
+    if found.name == "__getattr__" and not node.has_error:
+        walk.scopes[scope] = found._replace(serves=tuple(served_by(node, scope)))
     if node.children[0].type == "async":
         found.marks.add("async")
     decorators, receiver = {decorator.text for decorator in found.decorators}, OPAQUE
@@ -51,6 +54,10 @@ def class_(walk: Walk, node: "Node", place: Place) -> None:
     walk.scopes[scope] = walk.scopes[scope]._replace(bases=bases)
     if node.has_error:
         walk.scopes[scope].marks.add("dynamic")
+    elif only_checks(node):
+        walk.scopes[scope].marks.add("checking")
+    elif may_allow_extras(node):
+        walk.scopes[scope].marks.add("extras")
 
 
 def _define(walk: Walk, node: "Node", kind: str, place: Place, header: Place) -> int:
@@ -92,13 +99,14 @@ def type_alias(walk: Walk, node: "Node", place: Place) -> None:
 
 
 def lambda_(walk: Walk, node: "Node", place: Place) -> None:
-    inner = Place(walk.open("inline", "lambda", place.scope), node.end_byte, place.excused)
+    inner = Place(walk.open("inline", "lambda", place.scope), node.end_byte, place.excused, place.skippable)
     _parameters(walk, children(node.child_by_field_name("parameters")), place, inner)
     walk.visit(inner, node.child_by_field_name("body"))
 
 
 def comprehension(walk: Walk, node: "Node", place: Place) -> None:
     inner, outer = place._replace(scope=walk.open("inline", "", place.scope)), place
+    walk.program.elements[node.start_byte] = term_of(node.child_by_field_name("body"), inner.scope)
     for part in children(node):
         if part.type == "for_in_clause":
             source = part.child_by_field_name("right")

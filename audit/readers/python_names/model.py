@@ -51,10 +51,13 @@ class Scope(NamedTuple):
     narrowings: dict[str, list[Narrowing]]
     loops: list[tuple[int, int]]
     marks: set[str]
-    """`async`, `generator`, and `dynamic` where it may hold names that the source does not show."""
+    """`async`, `generator`, `dynamic` where it may hold names that the source does not show, `extras` where it
+    may if pydantic builds it, and `checking` for a metaclass that adds none."""
     decorators: tuple[Term, ...] = ()
     bases: tuple[Term, ...] = ()
     returns: Term = OPAQUE
+    serves: tuple[Term, ...] = (OPAQUE,)
+    """Of a `__getattr__`: strings for its names, and the objects whose attributes it hands out."""
 
 
 class Use(NamedTuple):
@@ -62,6 +65,8 @@ class Use(NamedTuple):
     """A `name`, an `attribute`, a `module`, something `imported`, or a name `listed` in `__all__`."""
     line: int
     called: bool = False
+    skippable: bool = False
+    """Its failure skips tests, which is meant for a dependency that is missing."""
 
     @property
     def words(self) -> list[str]:
@@ -77,3 +82,5 @@ class Program(NamedTuple):
     """By attribute, the objects that are given it from outside. A computed attribute has the empty name."""
     probed: set[str]
     """The attributes that it asks for with `hasattr` or `getattr`."""
+    elements: dict[int, Term]
+    """What each comprehension yields, by where it starts."""

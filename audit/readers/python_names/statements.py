@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from audit.readers.python_names.conditions import expects_absence
+from audit.readers.python_names.conditions import expects_absence, only_skips
 from audit.readers.python_names.model import OPAQUE, Binding, Narrowing, Term
 from audit.readers.python_names.terms import children, content_of, term_of
 from audit.readers.python_names.walking import Place, Walk
@@ -17,7 +17,9 @@ def block(walk: Walk, node: "Node", place: Place) -> None:
 
 
 def conditional(walk: Walk, node: "Node", place: Place) -> None:
-    walk.visit(place._replace(excused=True) if expects_absence(node) else place, *node.named_children)
+    if expects_absence(node):
+        place = place._replace(skippable=True) if only_skips(node) else place._replace(excused=True)
+    walk.visit(place, *node.named_children)
 
 
 def imports(walk: Walk, node: "Node", place: Place) -> None:

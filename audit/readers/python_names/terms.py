@@ -17,8 +17,11 @@ _LITERALS = {
     "dictionary": "dict",
     "dictionary_comprehension": "dict",
     "set": "set",
-    "set_comprehension": "set",
-    "list_comprehension": "list",
+}
+_COMPREHENSIONS = {
+    "set_comprehension": "builtins.set",
+    "list_comprehension": "builtins.list",
+    "generator_expression": "typing.Generator",
 }
 _GROUPS = {
     "tuple": "tuple",
@@ -29,8 +32,8 @@ _GROUPS = {
     "union_type": "union",
 }
 _TYPED_BY_ARGUMENTS = tuple(
-    b"cast copy enumerate get iter list next pop replace reversed setdefault sorted super type "
-    b"NewType ParamSpec TypeAliasType TypeVar TypeVarTuple".split()
+    b"cast copy enumerate get iter list next pop raises replace reversed setdefault sorted super type "
+    b"NewType ParamSpec TypeAdapter TypeAliasType TypeVar TypeVarTuple".split()
 )
 _TYPE_TEXT = re.compile(r"[A-Za-z_][\w.]*(?:(?:\[|\]*(?:, ?| ?\| ?))\[*[\w.]+)*\]*")
 
@@ -52,6 +55,8 @@ def term_of(node: "Node | None", scope: int, depth: int = 0) -> Term:
         return Term("name", text_of(node), (), scope, node.start_byte)
     if kind == "string" or kind in _LITERALS:
         return _literal(node, scope)
+    if kind in _COMPREHENSIONS:
+        return Term("comprehension", _COMPREHENSIONS[kind], (), scope, node.start_byte)
     form, text, nodes = _shape(node, children(node))
     parts = tuple(term_of(part, scope, depth + 1) for part in nodes)
     if form == "same":
@@ -72,8 +77,9 @@ def _shape(node: "Node", inner: list["Node"]) -> tuple[str, str, list["Node"]]:
     if kind in ("attribute", "member_type", "dotted_name") and len(inner) == 2:
         return "attribute", text_of(inner[1]), inner[:1]
     if kind == "call" and len(inner) == 2:
-        telling = inner[1].type == "argument_list" and (inner[0].text or b"").endswith(_TYPED_BY_ARGUMENTS)
-        return "call", "", [inner[0], *children(inner[1])[:3]] if telling else inner[:1]
+        if not (inner[0].text or b"").endswith(_TYPED_BY_ARGUMENTS):
+            return "call", "", inner[:1]
+        return "call", "", [inner[0], *children(inner[1])[:3]] if inner[1].type == "argument_list" else inner
     if kind in ("subscript", "generic_type") and len(inner) > 1:
         indexes = children(inner[1]) if kind == "generic_type" else inner[1:]
         sliced = inner[1].type == "slice"

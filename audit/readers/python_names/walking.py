@@ -19,12 +19,13 @@ class Place(NamedTuple):
     until: int
     """The end of the block."""
     excused: bool = False
+    skippable: bool = False
 
 
 class Walk:
     def __init__(self, lines: tuple[int, ...]) -> None:
         self.lines = frozenset(lines)
-        self.program = Program([], [], [], {}, set())
+        self.program = Program([], [], [], {}, set(), {})
         self.scopes = self.program.scopes
         self.pending: list[tuple[Node, Place]] = []
         self.redirected: dict[tuple[int, str], int] = {}
@@ -41,7 +42,7 @@ class Walk:
 
     def use(self, term: Term, node: "Node", place: Place, called: bool = False) -> None:
         if self.wants(node, place) and term is not OPAQUE:
-            self.program.uses.append(Use(term, line_of(node), called))
+            self.program.uses.append(Use(term, line_of(node), called, place.skippable))
 
     def wants(self, node: "Node", place: Place) -> bool:
         return not place.excused and line_of(node) in self.lines

@@ -63,6 +63,8 @@ def result_of(inference: "Inference", callee: Value | None, path: str, call: Ter
     if isinstance(callee, Subclass):
         return (callee.instance,)
     if isinstance(callee, Method):
+        if isinstance(callee.holder.of, Class):
+            return (callee.holder,)
         default = [inference.values(path, argument) for argument in call.parts[2:]]
         return joined([outcome(callee.holder, f"{callee.name}()"), *default])
     return _of_standard(inference, canonical(callee.name), path, call) if isinstance(callee, Standard) else UNKNOWN
@@ -74,6 +76,12 @@ def _of_standard(inference: "Inference", name: str, path: str, call: Term) -> Va
         return _super(inference, path, call)
     if name == "typing.cast" and arguments:
         return inference.allowed(path, arguments[0])
+    if name == "pydantic.TypeAdapter" and arguments:
+        return standard(name, inference.allowed(path, arguments[0]))
+    if name == "pytest.raises" and arguments:
+        return standard(
+            "typing.ContextManager", standard("pytest.ExceptionInfo", inference.allowed(path, arguments[0]))
+        )
     if name in _COPYING and arguments:
         return inference.values(path, arguments[0])
     if name == "builtins.type":

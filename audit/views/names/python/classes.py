@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.readers.python_names.model import Scope
+from audit.readers.python_names.model import OPAQUE, Scope, Term
+from audit.views.names.python.libraries import MODEL, MODEL_MEMBERS
 from audit.views.names.python.standard import class_names
-from audit.views.names.python.values import Class, Given, Instance, Standard, Values, Variable, substituted
+from audit.views.names.python.values import Class, Given, Instance, Standard, Value, Values, Variable, substituted
 
 if TYPE_CHECKING:
     from audit.views.names.python.inference import Inference
@@ -13,9 +14,11 @@ if TYPE_CHECKING:
 _MOST_ANCESTORS = 100
 _EMPTY_BASES = ("typing.Generic", "typing.Protocol", "builtins.object")
 _STANDING_FOR = {"typing.TypedDict": "builtins.dict", "typing.NamedTuple": "builtins.tuple"}
-_PLAIN_DECORATORS = ("dataclass", "final", "total_ordering", "unique", "runtime_checkable", "deprecated")
-_PLAIN_MARKERS = ("skip", "skipIf", "skipif", "skipUnless", "parametrize", "usefixtures", "patch", "filterwarnings")
-_HOOKS = ("__getattr__", "__getattribute__")
+_PLAIN_DECORATORS = ("dataclass", "final", "total_ordering", "unique", "runtime_checkable", "deprecated", "with_config")
+_PLAIN_MARKERS = (
+    *("skip", "skipIf", "skipif", "skipUnless", "parametrize", "usefixtures", "patch", "filterwarnings"),
+    "defn",
+)
 
 
 class Family(NamedTuple):
@@ -25,6 +28,8 @@ class Family(NamedTuple):
     """The bases from the standard library."""
     names: frozenset[str]
     is_open: bool
+    delegates: list[tuple[str, Term]]
+    """What its `__getattr__` asks for other names, each with the file that it is written in."""
 
     @property
     def is_enum(self) -> bool:
@@ -40,6 +45,7 @@ class Family(NamedTuple):
 
 def family_of(inference: "Inference", start: Class | Standard, arguments: tuple[Values, ...]) -> Family:
     ancestors, foreign, names, is_open = dict[Class, Given](), list[str](), set[str](), False
+    delegates, extras = list[tuple[str, Term]](), False
     pending: list[object] = [Instance(start, arguments)]
     for _ in range(_MOST_ANCESTORS):
         if not pending:
@@ -51,14 +57,30 @@ def family_of(inference: "Inference", start: Class | Standard, arguments: tuple[
             given = tuple(zip(_parameters(inference, each.of), each.arguments, strict=False))
             ancestors[each.of] = ancestors.pop(each.of, given)
             names.update(scope.bindings, scope.fields)
-            is_open = is_open or _is_dynamic(inference, each.of.path, scope)
+            served = served_in(inference, each.of.path, scope)
+            names.update(term.text for term in served if term.form == "string")
+            delegates += [(each.of.path, term) for term in served if term.form != "string"]
+            extras = extras or "extras" in scope.marks
+            is_open = is_open or OPAQUE in served or _is_dynamic(inference, each.of.path, scope)
             pending += reversed([value for base in _bases(inference, each.of) for value in substituted(base, given)])
         elif each.of.name not in _EMPTY_BASES:
             foreign.append(each.of.name)
-            known = class_names(_STANDING_FOR.get(each.of.name, each.of.name))
+            known = (
+                MODEL_MEMBERS if each.of.name == MODEL else class_names(_STANDING_FOR.get(each.of.name, each.of.name))
+            )
             names.update(known or ())
             is_open = is_open or known is None
-    return Family(ancestors, foreign, frozenset(names), is_open or bool(pending))
+    is_open = is_open or bool(pending) or (extras and MODEL in foreign)
+    return Family(ancestors, foreign, frozenset(names), is_open, delegates)
+
+
+def served_in(inference: "Inference", path: str, scope: Scope) -> list[Term]:
+    """By the `__getattr__` of a class or a module."""
+    scopes, served = inference.codebase.program(path).scopes, list[Term]()
+    for binding in scope.bindings.get("__getattr__", ()):
+        plain = binding.value.form == "function" and not scopes[binding.value.scope].decorators
+        served += scopes[binding.value.scope].serves if plain else [OPAQUE]
+    return served
 
 
 def _bases(inference: "Inference", of: Class) -> Iterator[Values]:
@@ -78,15 +100,24 @@ def _parameters(inference: "Inference", of: Class) -> list[str]:
     return names if stated else list(dict.fromkeys(filter(None, names)))
 
 
+def _adds_nothing(inference: "Inference", metaclass: Value | None) -> bool:
+    if isinstance(metaclass, Class):
+        scope = inference.scope(metaclass)
+        return "checking" in scope.marks and scope.bindings.keys() <= {"__new__", "__init__"}
+    return metaclass == Standard("abc.ABCMeta")
+
+
 def _is_dynamic(inference: "Inference", path: str, scope: Scope) -> bool:
-    if "dynamic" in scope.marks or any(hook in scope.bindings for hook in _HOOKS):
+    if "dynamic" in scope.marks or "__getattribute__" in scope.bindings:
         return True
     metaclasses = (base.parts[0] for base in scope.bases if base[:2] == ("keyword", "metaclass"))
-    if any(inference.standard_name(path, metaclass) != "abc.ABCMeta" for metaclass in metaclasses):
+    if not all(_adds_nothing(inference, each) for term in metaclasses for each in inference.values(path, term)):
         return True
     for decorator in scope.decorators:
         maker = decorator.parts[0] if decorator.form == "call" else decorator
-        name = inference.standard_name(path, maker).rpartition(".")[2]
+        origin, _, name = inference.standard_name(path, maker).rpartition(".")
+        if origin.startswith("pydantic") and "extras" in scope.marks:
+            return True
         if name not in _PLAIN_DECORATORS and maker.text not in _PLAIN_MARKERS and ".mark." not in maker.spelling:
             return True
     return False

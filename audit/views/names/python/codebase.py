@@ -9,6 +9,7 @@ from audit.readers.python_names.model import Program, Use
 from audit.readers.python_names.program import read_program
 from audit.readers.syntax import language_of, source_of
 from audit.views.dependencies.declared import declared_names
+from audit.views.names.python.libraries import LIBRARIES
 from audit.views.names.python.standard import is_standard
 from audit.views.names.python.values import Module, Namespace, Standard
 from audit.views.package import PackageView
@@ -89,7 +90,7 @@ class Codebase:
     def top(self, name: str, importer: str) -> Module | Namespace | Standard | None:
         if is_standard(name):
             return Standard(name)
-        return self.in_namespace(name, importer)
+        return self.in_namespace(name, importer) or (Standard(name) if name in LIBRARIES else None)
 
     def in_namespace(self, dotted: str, importer: str) -> Module | Namespace | None:
         if dotted in self._shipped:
@@ -118,6 +119,11 @@ class Codebase:
 
     def is_installed(self, path: str) -> bool:
         return "/site-packages/" in path
+
+    def is_own(self, module: object) -> bool:
+        return isinstance(module, Module) and not any(
+            module.path.startswith(f"{root}/") for root in self._foreign_roots
+        )
 
     def above(self, importer: str, levels: int) -> Module | Namespace | None:
         """The package that the dots of a relative import lead to."""

@@ -14,6 +14,7 @@ _KINDS = {
     **dict.fromkeys(("Awaitable", "Coroutine", "Task", "Future"), "awaitable"),
     **dict.fromkeys(("ContextManager", "AbstractContextManager"), "manager"),
     **dict.fromkeys(("AsyncContextManager", "AbstractAsyncContextManager"), "manager"),
+    "TypeAdapter": "adapter",
 }
 # Which type argument an operation or a method gives.
 _GIVES = {
@@ -21,6 +22,7 @@ _GIVES = {
     "mapping": {"each": 0, "item": 1, "get()": 1, "pop()": 1, "setdefault()": 1},
     "awaitable": {"await": -1, "result()": -1},
     "manager": {"entered": 0},
+    "adapter": dict.fromkeys(("validate_python()", "validate_json()"), 0),
 }
 
 

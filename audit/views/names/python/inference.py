@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from audit.readers.python_names.model import Scope, Term
+from audit.readers.python_names.model import OPAQUE, Scope, Term
 from audit.views.derived import derived
 from audit.views.names.python import containers
 from audit.views.names.python.annotations import allowed_by
@@ -11,6 +11,7 @@ from audit.views.names.python.calls import PROPERTIES, decorators_of, result_of,
 from audit.views.names.python.classes import Family, family_of
 from audit.views.names.python.codebase import Codebase, is_readable
 from audit.views.names.python.imports import declarations, imported, inner_module
+from audit.views.names.python.libraries import MODEL, MODEL_MAKERS
 from audit.views.names.python.scoping import bindings_of, narrowings_of
 from audit.views.names.python.standard import built_in_names, canonical
 from audit.views.names.python.values import (
@@ -91,6 +92,9 @@ class Inference:
         holders = self.values(path, term.parts[0])
         if len(holders) == 1 and isinstance(holders[0], Module) and is_readable(holders[0]):
             return declarations(self.codebase, holders[0].path, term.text)
+        if len(holders) == 1 and isinstance(holders[0], Class):
+            inner = [binding.value for binding in self.scope(holders[0]).bindings.get(term.text, ())]
+            return [(holders[0].path, each) for each in inner] if all(each.form == "class" for each in inner) else []
         return []
 
     def _narrowed(self, path: str, term: Term) -> Values:
@@ -99,8 +103,13 @@ class Inference:
             return values
         tests, sure = narrowings_of(self.codebase.program(path), term)
         tested = joined(self.allowed(path, test.classes) for test in tests)
+        values = joined([values, tested])
+        if not sure:
+            return values
+        last = max(test.start for test in tests)
+        tested = joined(self.allowed(path, test.classes) for test in tests if test.start == last)
         own = [each.of for each in tested if isinstance(each, Instance) and isinstance(each.of, Class)]
-        if sure and len(own) == len(tested) and not any(self._is_protocol(each) for each in own):
+        if len(own) == len(tested) and not any(self._is_protocol(each) for each in own):
             values = tuple(each for each in settled(values) if each is not None and self._may_be(each, own))
         return joined([values, tested])
 
@@ -129,6 +138,8 @@ class Inference:
             if term.form in ("either", "alias"):
                 return joined(parts)
             return standard("builtins.tuple", *parts) if term.form == "tuple" else standard("builtins.list")
+        if term.form == "comprehension":
+            return standard(term.text, self.values(path, self.codebase.program(path).elements.get(term.at, OPAQUE)))
         return _atom(path, term)
 
     def _reference(self, path: str, term: Term) -> Values:
@@ -152,7 +163,8 @@ class Inference:
                 return joined(self.values(*each) for each in found)
         if isinstance(holder, Instance):
             if isinstance(holder.of, Standard):
-                return (Method(holder, name),)
+                caught = (holder.of.name, name) == ("pytest.ExceptionInfo", "value") and holder.arguments
+                return holder.arguments[0] if caught else (Method(holder, name),)
             return self._member(holder, name, on_class=False)
         if isinstance(holder, Class | Subclass):
             instance = holder.instance if isinstance(holder, Subclass) else Instance(holder)
@@ -174,7 +186,8 @@ class Inference:
             values = joined(self.values(owner.path, term) for term in terms)
             given += (("Self", (replace(holder, inside=False),)),)
             return joined(self._bound(value, given, on_class) for value in values) or UNKNOWN
-        return UNKNOWN
+        made = MODEL in family.foreign and name in MODEL_MAKERS and not skipped
+        return (Method(replace(holder, inside=False), name),) if made else UNKNOWN
 
     def _bound(self, value: Value | None, given: Given, on_class: bool) -> Values:
         if isinstance(value, Function):

@@ -7,16 +7,29 @@ from audit.readers.python_names.model import Program, Use
 from audit.spelling import nearest
 from audit.views.names import UnknownName
 from audit.views.names.python import standard
+from audit.views.names.python.classes import served_in
 from audit.views.names.python.codebase import is_readable
 from audit.views.names.python.elsewhere import class_of, is_assigned, may_be_member, subclasses
 from audit.views.names.python.imports import star_sources, steps
 from audit.views.names.python.inference import inference_of
+from audit.views.names.python.libraries import MODEL
 from audit.views.names.python.scoping import visible_scopes
-from audit.views.names.python.values import Class, Instance, Module, Standard, Subclass, Super, Value, settled
+from audit.views.names.python.values import (
+    UNKNOWN,
+    Class,
+    Instance,
+    Module,
+    Standard,
+    Subclass,
+    Super,
+    Value,
+    joined,
+    settled,
+)
 from audit.views.package import PackageView
 
 # A value that is only said to be of one of these is usually of a class that has more.
-_ABSTRACT = ("typing.", "enum.", "abc.", "unittest.", "threading.Thread", "builtins.type", "builtins.tuple")
+_ABSTRACT = ("typing.", "enum.", "abc.", "unittest.", "threading.Thread", "builtins.type", "builtins.tuple", MODEL)
 
 
 class Lack(NamedTuple):
@@ -37,6 +50,8 @@ class Usage:
         return self._codebase.program(self.path)
 
     def unknown(self, use: Use) -> UnknownName | None:
+        if use.skippable and not self._imports_own(use):
+            return None
         if use.term.form == "module":
             return self._module(use)
         if use.term.form == "name":
@@ -54,6 +69,11 @@ class Usage:
         words = ("method", "attribute") if class_of(holders[0]) else ("function", "name")
         known = {other for lack in lacks for other in lack.known}
         return self._report(use, f"{lacks[0].holder}.{name}", words[not use.called], known)
+
+    def _imports_own(self, use: Use) -> bool:
+        source = use.term.parts[0] if use.term.form == "imported" else use.term
+        found = steps(self._codebase, self.path, source.text) if source.form == "module" else ()
+        return any(self._codebase.is_own(module) for _, module in found)
 
     def _report(self, use: Use, name: str, kind: str, known: Iterable[str]) -> UnknownName:
         word = name.rpartition(".")[2]
@@ -93,9 +113,10 @@ class Usage:
                 names.update(known)
             elif isinstance(source, Module) and (source.path == path or is_readable(source)):
                 scope = self._codebase.program(source.path).scopes[0]
-                if "dynamic" in scope.marks or ("__getattr__" in scope.bindings and (hooked or source.path != path)):
+                served = served_in(self._inference, source.path, scope) if hooked or source.path != path else []
+                if "dynamic" in scope.marks or any(term.form != "string" for term in served):
                     return None
-                names.update(scope.bindings, self._codebase.submodules(source))
+                names.update(scope.bindings, self._codebase.submodules(source), (term.text for term in served))
             else:
                 return None
         return names
@@ -122,10 +143,20 @@ class Usage:
         if isinstance(of, Standard):
             vague = of.name.startswith(_ABSTRACT) or of.name.endswith(("Error", "Exception", "Warning"))
             return None if vague else Lack(of.name.removeprefix("builtins."), family.names)
-        if "builtins.type" in family.foreign:
+        if "builtins.type" in family.foreign or self._may_be_delegated(of, name):
             return None
         label = "super()" if isinstance(holder, Super) else self._inference.scope(of).name
         return Lack(label, family.names - {name})
+
+    def _may_be_delegated(self, of: Class, name: str) -> bool:
+        delegates = self._inference.family(of).delegates
+        for value in settled(joined(self._inference.values(*each) or UNKNOWN for each in delegates)):
+            if not isinstance(value, Instance) or not isinstance(value.of, Class):
+                return True
+            family = self._inference.family(value.of)
+            if family.delegates or family.may_have(name) or self._is_supplied(value, name):
+                return True
+        return False
 
     def _is_inherited(self, of: Class, name: str) -> bool:
         family = self._inference.family(of)
@@ -160,6 +191,8 @@ class Usage:
         for value in (value for base in written for value in self._inference.allowed(subclass.path, base)):
             if (base := class_of(value)) is None:
                 return True
-            if of not in (family := self._inference.family(base)).ancestors and family.may_have(name):
+            if of not in (family := self._inference.family(base)).ancestors and (
+                family.delegates or family.may_have(name)
+            ):
                 return True
         return False

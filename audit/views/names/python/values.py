@@ -21,7 +21,7 @@ class Namespace:
 
 @dataclass(frozen=True)
 class Standard:
-    """A module, class or function of the standard library."""
+    """A module, class or function of the standard library, or of a well-known dependency that is not here."""
 
     name: str
 
@@ -63,7 +63,7 @@ class Function:
 
 @dataclass(frozen=True)
 class Method:
-    """Of an instance of a standard class."""
+    """That a standard class gives an instance."""
 
     holder: Instance
     name: str
