@@ -12,7 +12,7 @@ def undeclared_change(package: PackageView) -> Iterator[Finding | Unverified]:
     """A package, a default or a constant changed, and the description does not mention it.
 
     Why: a reviewer looks for what the description announces, and reads past the rest. A value is mentioned by the words
-    of its name or by its new content, and a package by its name, its folder, or a name on a changed line.
+    of its name or by its new content, and a package by its name or folder, a file, or a name on a changed line.
     A change's only package needs no mention, unless the description names another or claims docs, tests or CI.
     Nor do the packages of a sweep: "all packages", or a title about a formatter, a linter or the code style.
     Fix: say in the description what changed and why, or take it out of the change.

@@ -182,6 +182,8 @@ def test_edited_values_are_told_from_rewording(project):
         ("py", "assert a() == snapshot(B(c=2))", "assert a() == snapshot(B(c=3))", three),
         ("py", "assert a() == [1, 2]", "assert a() == [1, 2, 3]", "now also expects 3"),
         ("py", "assert a() == B(c=2)", "assert a() == B(c=IsInt())", "expects IsInt where it expected 2"),
+        ("py", "assert a() == B(a=1, c=2)", "assert a() == B(d=1, c=2)", None),
+        ("py", "assert a() == B(a=1, c=2)", "assert a() == B(a=2, c=1)", "expects 2 c 1 where it expected 1 c 2"),
         ("py", "a.assert_called_with(2)", "a.assert_called_with(3)", three),
         ("py", "assert a() == {'b': 1, 'c': 2}", 'assert a() == snapshot({\n"c": 2,  # why\n"b": 1,\n})', None),
         ("py", "assert 'b' in a()", "assert 'c' in a()\nassert 'b' in a()", None),
@@ -358,3 +360,14 @@ def test_a_test_that_is_swapped_for_a_trivial_or_unrelated_one_is_reported(proje
         ],
     )
     assert found == expected
+
+
+def test_of_two_alike_tests_the_one_with_the_farther_name_was_deleted(project):
+    def test(name):
+        return py("assert plan().installed", name=f"test_installs_{name}_is_chosen")
+
+    kept = py("assert parse('a')", name="test_parses")
+    before = {"tests/test_a.py": test("mocha_runner_if_mocha") + kept + test("jest_runner_if_jest")}
+    assert audit(project, before, {"tests/test_a.py": test("vitest_runner_if_jest") + kept}) == {
+        "test_a.py": "the test test_installs_mocha_runner_if_mocha_is_chosen was deleted"
+    }

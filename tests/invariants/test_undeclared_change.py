@@ -95,6 +95,8 @@ def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
         "Reformat all packages",
         "Retry a job",
         "Retry dropOldest",
+        "Retry, then drop oldest",
+        "Retry letters that are dead",
     ):
         assert audit(description) == []
 
@@ -129,3 +131,13 @@ def test_a_value_is_mentioned_by_its_amount_or_the_word_that_is_new_in_it(projec
     project.write({"src/a.py": "MOST = 8192\nEND = '02/2029'\n"})
     assert audit("Keep 8kB until Feb 2029") == []
     assert audit("Keep 4kB until Feb 2030") == ["src/a.py:1 MOST", "src/a.py:2 END"]
+
+
+def test_lint_fixes_in_passing_account_for_types_only(project, audit):
+    code = "import %s{ A } from 'a';\nrun((error%s) => stop(%s));\n"
+    project.start("npm", "retry").start("npm", "queue", "queue").publish({"queue/src/a.ts": code % ("", "", 1)})
+    found = ["queue/src/a.ts @acme/queue"]
+    project.write({"queue/src/a.ts": code % ("type ", ": unknown", 1)})
+    assert (audit("Retry sooner\n\n* fix lint"), audit("Retry sooner")) == ([], found)
+    project.write({"queue/src/a.ts": code % ("type ", ": unknown", 2)})
+    assert audit("Retry sooner\n\n* fix lint") == found

@@ -47,6 +47,10 @@ class Description:
         return re.search(_SWEEP, self.title) is not None
 
     @property
+    def mentions_sweep(self) -> bool:
+        return re.search(_SWEEP, self.text) is not None
+
+    @property
     def scopes(self) -> set[str]:
         """The words of the `[Mailer]` or `fix(mailer):` that its title starts with, run together for each."""
         head = re.match(r"(?:\s*\[[^\]]*\])+|\w+\(([^)]*)\)!?:", self.title)

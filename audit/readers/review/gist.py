@@ -17,12 +17,15 @@ _OPERATORS = {"union_type": "|", "intersection_type": "&"}
 _WHOLE = ("string", "encapsed_string", "string_literal", "raw_string_literal", "char_literal")
 
 
-def read_gist(data: bytes, language: Language) -> str:
-    """A digest that comments, docstrings, layout, quotes and the order of imports do not change."""
+def read_gist(data: bytes, language: Language, typed: bool) -> str:
+    """A digest that comments, docstrings, layout, quotes and the order of imports do not change.
+
+    Unless `typed`, neither do the annotations and `import type` of TypeScript.
+    """
     words, imports = list[str](), list[list[str]]()
-    for node in _leaves(tree_of(code_of(data, language), language), language):
+    for node in _leaves(tree_of(code_of(data, language), language), language, typed):
         if node.type in _IMPORTS:
-            imports.append(sorted(plain(tokens(node))))
+            imports.append(sorted(word for word in plain(tokens(node)) if typed or word != "type"))
         elif node.type == "property_identifier" and node.parent and node.parent.type == "pair":
             words.append(f'"{text_of(node)}"')
         else:
@@ -30,11 +33,13 @@ def read_gist(data: bytes, language: Language) -> str:
     return hashlib.sha256(repr((plain(words), sorted(imports))).encode()).hexdigest()
 
 
-def _leaves(root: "Node", language: Language) -> Iterator["Node"]:
+def _leaves(root: "Node", language: Language, typed: bool) -> Iterator["Node"]:
     waiting = [root]
     while waiting:
         node = waiting.pop()
         if node.type in ("comment", "line_continuation") or (language == "python" and _is_docstring(node)):
+            continue
+        if node.type == "type_annotation" and not typed:
             continue
         if node.type in _WHOLE or node.type in _IMPORTS or not node.child_count:
             yield node

@@ -24,6 +24,7 @@ from audit.workspace.tags import short_name
 _NO_CODE = r"(?i)\W*(?:tests?|ci)(?:\([^)]*\))?[:\]]"
 _CHORES = ("script/", "scripts/", "bench/", "benchmark/", "benchmarks/")
 _MOST_NEW_WORDS = 3
+_STEM = 6
 _EVERYWHERE = r" (?:all|every|each|across)(?: the)? (?:package|component|workspace|monorepo) "
 
 
@@ -68,7 +69,8 @@ def unnamed_source(package: PackageView) -> Edit | None:
         return None
     if any(_is_spoken_of(said, edit) for edit in _sources(package)):
         return None
-    return next(filter(_alters_code, _sources(package)), None)
+    # Lint fixes that are mentioned in passing account for annotations, and for nothing that runs.
+    return next((edit for edit in _sources(package) if _alters_code(edit, not said.mentions_sweep)), None)
 
 
 @derived
@@ -98,16 +100,20 @@ def _is_spoken_of(said: Description, edit: Edit) -> bool:
     stem = paths.basename(edit.path).partition(".")[0]
     if len(words_of(stem)) > 1 and (said.names(stem) or any(word.lower() in stem.lower() for word in said.identifiers)):
         return True
+    title = Description(said.title)
+    if stem and {word[:_STEM] for word in words_of(stem)} <= {word[:_STEM] for word in title.words}:
+        return True
     sides = ((edit.old_source.splitlines(), edit.removed), (edit.new_source.splitlines(), edit.added))
     changed = b" ".join(lines[number - 1] for lines, numbers in sides for number in numbers)
-    return not said.identifiers.isdisjoint(re.findall(r"\w+", changed.decode()))
+    names = set(re.findall(r"\w+", changed.decode()))
+    return bool(names & said.identifiers) or any(len(words_of(name)) > 1 and title.names(name) for name in names)
 
 
-def _alters_code(edit: Edit) -> bool:
+def _alters_code(edit: Edit, typed: bool) -> bool:
     if not (edit.old_path and edit.new_path and edit.language and edit.hunks):
         return bool(edit.hunks)
     sides = ((edit.old, edit.old_path), (edit.new, edit.new_path))
-    return len({tree.facts(read_gist, path, edit.language) for tree, path in sides}) > 1
+    return len({tree.facts(read_gist, path, edit.language, typed) for tree, path in sides}) > 1
 
 
 def unnamed_values(package: PackageView) -> Iterator[tuple[str, Value, Value] | Unverified]:

@@ -76,7 +76,8 @@ def _differs(before: Assertion, after: Assertion, change: ChangeView) -> bool:
         return True
     if lost_values or gained_values:
         return not (gained_names if lost_values else lost_names)
-    if [*filter(is_literal, old)] != [*filter(is_literal, new)]:
+    # Keyword arguments are sorted by name, so one that is renamed takes its value elsewhere.
+    if not (lost_names and gained_names) and [*filter(is_literal, old)] != [*filter(is_literal, new)]:
         return True
     lost_names, gained_names = ({name for name in names if name[0].isupper()} for names in (lost_names, gained_names))
     return bool(lost_names and gained_names) and not _is_renaming(

@@ -190,7 +190,7 @@ def _candidates(gone: list[Test], come: list[Test]) -> Iterator[tuple[float, int
             # A name alone does not make a token check the heir of a thorough test.
             slight = dropped and new.case.body and new.case.body.assertions and len(new.words) * 3 <= len(words)
             if likeness >= _ALIKE or related or (reworded and not slight) or (near and absorbed):
-                yield likeness + naming / 2 + placed / 4, before, after, likeness, absorbed
+                yield likeness + naming + placed / 8, before, after, likeness, absorbed
 
 
 def _family(edit: Edit) -> str | None:
