@@ -140,6 +140,13 @@ def test_names_that_exist_or_may_exist_are_left_alone(library):
     assert subjects(library.write({"src/New.php": php("\n".join(REAL))})) == []
 
 
+@pytest.mark.parametrize("layout", ["{ // note\n  use Aid;", "{\r\nuse Aid;", "{use Counts, Aid;"])
+def test_any_user_of_a_trait_may_supply_what_it_calls(library, layout):
+    library.publish({"src/Full.php": php(f"class Full {layout} function own() {{}} }}")})
+    code = "trait Aid { function run() { $this->own(); $this->lost(); } } class Bare { use Aid; }"
+    assert subjects(library.write({"src/Aid.php": php(code)})) == ["Aid::lost"]
+
+
 def test_the_nearest_name_is_suggested_whatever_the_line_endings(library):
     library.write({"src/New.php": "\ufeff" + php("(new Backoff())->delayFor(1);").replace("\n", "\r\n")})
     (finding,) = audit(library).result("unknown-name")["findings"]

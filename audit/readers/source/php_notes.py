@@ -37,6 +37,6 @@ def read_declared_words(data: bytes) -> str:
     words = {word for groups in re.findall(_DECLARED, source) for word in groups}
     for arguments in re.findall(rb"class_alias\s*+\(([^;]*+)", source):
         words.update(re.findall(rb"\w++", arguments))
-    for traits in re.findall(rb"[{;/}]\s*?[ \t]use\s++([\w\\,\s]++)[;{]", source):
+    for traits in re.findall(rb"use(?:(?<=[ \t{]use)|(?<=\{\nuse))\s++([\w\\,\s]++)[;{]", source):
         words.update(re.findall(rb"\w++", traits))
     return f" {b' '.join(sorted(words)).decode()} "
