@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
 
 POLICY_FILE = "package-audit.toml"
@@ -62,7 +62,7 @@ def covered(path: str, globs: Iterable[str]) -> bool:
     return bool(patterns) and any(matches(place, patterns) for place in upwards(path))
 
 
-def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
+def expanded(glob: str, names: Callable[[str], Collection[str]]) -> list[str]:
     """The paths that a glob matches folder by folder, sorted. `names` lists a folder, and gives nothing for a file."""
     found = [""]
     for part in glob.split("/"):
@@ -77,8 +77,8 @@ def expanded(glob: str, names: Callable[[str], Iterable[str]]) -> list[str]:
         found = [
             join(folder, name)
             for folder in found
-            for name in names(folder)
-            if name == part or (not is_plain and matches(name, [part]))
+            for name in ([part] * (part in names(folder)) if is_plain else names(folder))
+            if name == part or matches(name, [part])
         ]
     return sorted(set(found))
 

@@ -144,12 +144,16 @@ def _implied(repository: RepositoryView, manifest: Manifest) -> list[str]:
     if manifest.ecosystem == "python":
         places = [paths.join(folder, name) for name in tree.listing(folder).folders if not kind_of(name)]
         # A folder that holds other projects is no import package, though theirs lie below it.
-        others = [found.manifest.folder for found in repository.decisions] if places else []
-        places = [place for place in places if not any(paths.within(other, place) for other in others)]
+        places = [place for place in places if place not in _around_manifests(repository)]
         return [place for place in places if any(path.endswith("/__init__.py") for path in tree.under(place))]
     around = dict.fromkeys(paths.parent(path) for path in manifest.ships if path.endswith(_ENTRY_POINTS))
     inner = (place for place in around if place != folder and paths.within(place, folder))
     return [place for place in inner if {*kinds_along(paths.relative(place, folder))} <= {None, "build output"}]
+
+
+@derived
+def _around_manifests(repository: RepositoryView) -> set[str]:
+    return {folder for found in repository.decisions for folder in paths.upwards(found.manifest.folder)}
 
 
 def _samples_of(package: PackageView) -> frozenset[str]:

@@ -62,6 +62,10 @@ class TagIndex:
         return sorted(filter(None, parsed), key=lambda tag: (tag.version, tag.name))
 
     @cached_property
+    def by_name(self) -> dict[str, ReleaseTag]:
+        return {tag.name: tag for tag in self.all}
+
+    @cached_property
     def _by_owner(self) -> dict[str, list[ReleaseTag]]:
         groups: dict[str, list[ReleaseTag]] = {}
         for tag in self.all:
@@ -80,8 +84,8 @@ class TagIndex:
         """The tags that name a package, in full or in short. A spelling in `taken` is another package's full name."""
         name = manifest.name or ""
         spellings = (short_name(name), name.lstrip("@"), name.lstrip("@").replace("/", "-"), manifest.folder)
-        short = {_key(spelling) for spelling in (*spellings, paths.basename(manifest.folder))} & self._by_owner.keys()
-        short -= {"", _key(name)}
+        short = {_key(spelling) for spelling in (*spellings, paths.basename(manifest.folder))}
+        short = {key for key in short - {"", _key(name)} if key in self._by_owner}
         if short:
             short -= set(map(_key, taken))
         tags = [tag for key in {*short, _key(name)} - {""} for tag in self._by_owner.get(key, ())]

@@ -82,7 +82,7 @@ def unlogged(package: PackageView) -> list[ReleaseTag]:
     changelog = changelog_of(package)
     if changelog is None or not package.tags:
         return []
-    missing = _unlogged(package.repository, changelog, frozenset([tag.name for tag in package.tags]))
+    missing = _unlogged(package.repository, changelog, tuple([tag.name for tag in package.tags]))
     return [tag for tag in missing if tag.owner or not _is_own(changelog, package) or _took_part(package, tag)]
 
 
@@ -102,8 +102,8 @@ def _took_part(package: PackageView, tag: ReleaseTag) -> bool:
 
 
 @derived
-def _unlogged(repository: RepositoryView, changelog: Changelog, names: frozenset[str]) -> list[ReleaseTag]:
-    tags = [tag for tag in repository.releases.published.all if tag.name in names]
+def _unlogged(repository: RepositoryView, changelog: Changelog, names: tuple[str, ...]) -> list[ReleaseTag]:
+    tags = [repository.releases.published.by_name[name] for name in names]
     listed, omitted = _prereleases(changelog, tags)
     finals = {version.numbers for version in changelog.listed if not version.is_prerelease}
     stable = [tag.version for tag in tags if tag.version in changelog.listed and not tag.version.is_prerelease]

@@ -1,6 +1,6 @@
 """The files among which reports are looked for: those on disk, ignored or not, or those that the gates left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ class Shelf:
     def matching(self, glob: str) -> list[str]:
         return paths.expanded(glob, self._names)
 
-    def _names(self, folder: str) -> Sequence[str]:
+    def _names(self, folder: str) -> Collection[str]:
         if self._harvested is None:
             return _on_disk(self.repository, folder)
         inside = (paths.relative(path, folder) for path in self._harvested if paths.within(path, folder))
@@ -46,8 +46,8 @@ class Shelf:
 
 
 @derived
-def _on_disk(repository: RepositoryView, folder: str) -> list[str]:
-    return [*repository.tree.names(folder), *repository.tree.ignored(folder)]
+def _on_disk(repository: RepositoryView, folder: str) -> set[str]:
+    return {*repository.tree.names(folder), *repository.tree.ignored(folder)}
 
 
 def legs_before(package: PackageView) -> list[Leg]:
