@@ -69,6 +69,7 @@ void Tick(HealthComponentPool &pool, ManaComponentPool &other) {
         ("/* void Reset(); */\n#define RESET() \\\n  Reset()", "Reset"),
         ('#include "game/inventory.h"', "game/inventory.h"),
         ("#include <fcntl.h>\nenum { MENU_A, MENU_B, MENU_C };\nint flags = O_CLOEXEC | MENU_D;", "MENU_D"),
+        ("#include <unistd.h>\nint f() { return ftruncate(1, 0) + shrink_file(1); }", "shrink_file"),
         ('#include "game/worldConfig.h"', "game/worldConfig.h"),
         ("#include <fcntl.h>\n_player_kind kind;", "_player_kind"),
         (
@@ -92,6 +93,8 @@ def test_an_invented_name_is_reported(project, code, name):
         "int f(Player p) { auto [hp, ac] = p; int lo = 1, *hi; return [sum = hp + ac] { return sum; }() + lo + *hi; }",
         "typedef struct { int depth; } Stack; [[nodiscard]] int f(Stack * stack) { return stack->depth; }",
         '#include <cstdio>\nvoid f() { std::printf("a"); players.shrink_to_fit(); __builtin_trap(); }',
+        "#include <fcntl.h>\n#ifdef __APPLE__\nint flag = F_FULLFSYNC;\n#endif",
+        "#include <sys/event.h>\nint queue = kqueue();",
         "#include <widgets.h>\nvoid f() { DrawWidget(); }",
         "#ifdef _WIN32\n#include <windows.h>\nvoid f() { GetTickCount(); }\n#endif",
         "#include <SDL.h>\nint f(SDL_Event &event) { return event.key.keysym.sym; }",

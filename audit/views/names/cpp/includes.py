@@ -45,7 +45,7 @@ class Reach(NamedTuple):
 def reach(index: Index, path: str) -> Reach:
     found = Reach([], {(ANYTHING, frozenset())} if path.endswith((".cu", ".cuh", ".ixx", ".cppm")) else set())
     # The build picks such a file for its platform, so it need not test for that again.
-    is_for_platform = _is_for_platform(path)
+    picked = is_for_platform(path)
     seen: dict[str, frozenset[str]] = {}
     waiting = [(start, frozenset[str]()) for start in (*_forced(index), *_includers(index, path), path)]
     while waiting:
@@ -54,7 +54,7 @@ def reach(index: Index, path: str) -> Reach:
             continue
         seen[file] = needed = needed and needed | seen.get(file, needed)
         for include in index.files[file].includes:
-            condition = frozenset() if is_for_platform else needed | include.condition
+            condition = frozenset() if picked else needed | include.condition
             waiting += ((header, condition) for header in own_headers(index, file, include))
             if pattern := _foreign_names(index, file, include):
                 found.foreign.add((pattern, condition | _ANY_TEST if condition and file == path else condition))
@@ -79,7 +79,7 @@ def is_missing(index: Index, path: str, include: Include) -> bool:
     folder = paths.parent(re.sub(r"^(?:\.\.?/)+", "", target))
     if folder:
         return any(f"/{other}".endswith(f"/{folder}") for other in _folders(index))
-    return not include.condition and not _is_for_platform(path) and _quotes_mean_own(index)
+    return not include.condition and not is_for_platform(path) and _quotes_mean_own(index)
 
 
 def is_built(index: Index, target: str) -> bool:
@@ -126,7 +126,7 @@ def _by_prefix(index: Index, target: str) -> str:
     return rf"(?i:{re.escape(min(borrowed)[:2])})\w*"
 
 
-def _is_for_platform(path: str) -> bool:
+def is_for_platform(path: str) -> bool:
     return not _PLATFORMS.isdisjoint(word.lower() for word in re.findall(r"[Xx]11|[A-Z]?[a-z]+|[A-Z]+", path))
 
 

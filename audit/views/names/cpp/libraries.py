@@ -6,6 +6,8 @@ from importlib.resources import files
 
 ANYTHING = ".*"
 POSIX = r"[a-z][a-z\d_]*|[A-Z][A-Z\d_]*"
+"""The look of the names in the common POSIX headers. `posix_names` has those that glibc gives."""
+_OTHER_SYSTEM = f"(?:{POSIX})"
 ASSERTION = r"(?:EXPECT|ASSERT|CHECK|REQUIRE)(?!\w*_AND_ASSIGN)\w*"
 
 _C_HEADERS = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg
@@ -23,7 +25,9 @@ STANDARD_HEADERS = frozenset(_CPP_HEADERS.split()).union(*((f"{c}.h", f"c{c}") f
 # A header, and the names that it may declare. One that is not listed may declare any.
 _LIBRARIES = {
     r"sys/types\.h": r"\w+_t|u_?(?:char|short|int|long)",
-    r"(?:sys|arpa|net|netinet)/\w+\.h": POSIX,
+    r"sys/(?:file|ioctl|mman|param|poll|resource|select|socket|stat|statvfs|times?|uio|un|utsname|wait)\.h": POSIX,
+    r"(?:arpa/inet|net/if|netinet/in|netinet/tcp)\.h": POSIX,
+    r"(?:sys|arpa|net|netinet)/\w+\.h": _OTHER_SYSTEM,
     r"(?:unistd|fcntl|dirent|dlfcn|netdb|poll|pthread|strings|termios|malloc)\.h": POSIX,
     r"(?:SDL\d?/)?SDL\w*\.h": r"SDL\w*|(?:KMOD|AUDIO|IMG|Mix|MIX|TTF|RW|PRI\w+)_\w+|[SU]int\d+",
     r"g(?:test|mock)/.*": (
@@ -72,6 +76,11 @@ def is_standard(name: str) -> bool:
     if re.match(r"__|_[A-Z]|_\d+\Z", name):
         return True
     return name in standard_names() or re.sub(r"^_w?|(?:i?64)?(?:_s)?$", "", name) in standard_names()
+
+
+@cache
+def posix_names() -> frozenset[str]:
+    return frozenset((files(__package__) / "posix.txt").read_text(encoding="utf-8").split())
 
 
 @cache

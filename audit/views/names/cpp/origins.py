@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from audit.readers.cpp.declarators import UNKNOWN, Type
 from audit.readers.cpp.names import Use, read_uses
 from audit.views.derived import derived
-from audit.views.names.cpp.includes import reach
+from audit.views.names.cpp.includes import is_for_platform, reach
 from audit.views.names.cpp.index import Index
-from audit.views.names.cpp.libraries import ASSERTION, POSIX, is_standard, standard_names
+from audit.views.names.cpp.libraries import ASSERTION, POSIX, is_standard, posix_names, standard_names
 
 _SMALLEST_FAMILY = 3
 
@@ -36,13 +36,20 @@ def _is_within_reach(index: Index, path: str, use: Use) -> bool:
         if "::" not in (index.scope(use.scopes[-1]) or ()):
             return False
     fitting = {pattern for pattern in patterns if re.fullmatch(pattern, use.name)}
-    if fitting == {POSIX} and _is_of_own_family(index, path, use.name):
+    if fitting == {POSIX} and _is_not_posix(index, path, use):
         fitting.clear()
     if fitting or _shares_namespace(index, path, use):
         return True
     may_be_namespace = use.after == "::" and not use.scopes and use.name.islower()
     inherits = use.owner and not use.scopes and not _is_own(index, path, use, [use.owner])
     return bool(patterns) and bool(may_be_namespace or inherits or _imports_foreign_namespace(index, path))
+
+
+def _is_not_posix(index: Index, path: str, use: Use) -> bool:
+    """Code for every platform can only use what Linux has too."""
+    if use.name in posix_names():
+        return False
+    return not (use.condition or is_for_platform(path)) or _is_of_own_family(index, path, use.name)
 
 
 def _is_of_own_family(index: Index, path: str, name: str) -> bool:
