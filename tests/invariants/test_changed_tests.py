@@ -193,6 +193,7 @@ def test_edited_values_are_told_from_rewording(project):
         ("ts", "assert.deepEqual(a(), { b: 2 });", "assert.deepEqual(a(), { b: 3 });", three),
         ("ts", "a().should.equal(2);", "a().should.equal(3);", three),
         ("ts", "expect(a()).deep.eq({ b: 'c' });", 'expect(a()).to.deep.equal({ "b": `c` }, "why");', None),
+        ("ts", "expect(a()).eq(`b ${c(1, 2)}`);", "expect(a()).eq(`b ${c(\n  1,\n  2,\n)}`);", None),
         ("cpp", CPP, CPP.replace("2", "3"), three),
         ("cpp", "REQUIRE(a() == 2);", "REQUIRE(a() == 3);", three),
         ("cpp", CPP, 'ASSERT_EQ(2U, wait(1)) << "why";', None),

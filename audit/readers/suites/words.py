@@ -44,6 +44,7 @@ _KEYED = {"pair", "keyword_argument"}
 _LAYOUT = {*",;()[]{}:=\\", "=>", "array", "await", ""}
 _KEYWORDS = {"true": "true", "false": "false", "null": "null", "none": "null", "nullptr": "null"}
 _LITERALS = {"true", "false", "null", "undefined", "-", "!", "<", "<=", ">", ">="}
+_BREAKS = r"(?<=[(\[])\n\s*|,?\n\s*(?=[)\]])"
 _QUOTED = re.compile(r"(?s)\w{0,3}(\"\"\"|'''|[\"'`])(.*)\1")
 
 
@@ -144,6 +145,10 @@ def _key(pair: "Node") -> str:
 
 def _content(node: "Node") -> str:
     text = text_of(node)
+    # A formatter breaks the code inside a template over lines, and adds commas there.
+    for slot in node.children if node.type == "template_string" else ():
+        if slot.type == "template_substitution" and "\n" in (code := text_of(slot)):
+            text = text.replace(code, re.sub(r"\s*\n\s*", " ", re.sub(_BREAKS, "", code)))
     if node.type == "raw_string_literal":
         text = text[text.find("(") + 1 : text.rfind(")")]
     elif node.type in _BLOCKS:
