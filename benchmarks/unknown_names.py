@@ -27,6 +27,7 @@ from benchmarks.planting import Site, invented
 from benchmarks.replay import Replay, replaying, show
 
 PLANTS_PER_COMMIT = 3
+Plant = tuple[str, Site, str]
 
 
 class Planted(Snapshot):
@@ -73,27 +74,32 @@ def _words(replay: Replay, commits: list[str], language: ModuleType) -> set[str]
 def _plant(
     replay: Replay, commit: str, view: RepositoryView, language: ModuleType, real: set[str]
 ) -> Iterator[tuple[str, bool]]:
-    """The kind of each name that was planted into a commit, and whether it was found on its line."""
+    """The kind of each name that was planted into a commit, and whether it was reported in its file."""
     chance = random.Random(commit)
     sites = sorted(_sites(view, language))
     chance.shuffle(sites)
+    chosen = list({(path, site.line): (path, site) for path, site in sites}.values())[:PLANTS_PER_COMMIT]
+    plants = [(path, site, name) for path, site in chosen if (name := invented(site.name, chance)) not in real]
+    missed = _missed(replay, commit, view.tree, plants) if plants else []
+    for plant in plants:
+        path, site, name = plant
+        # One plant can hide another by breaking its receiver, so a missed one gets a change to itself.
+        found = plant not in missed or (len(plants) > 1 and not _missed(replay, commit, view.tree, [plant]))
+        if not found:
+            print(f"{commit[:10]} missed {site.kind} {path}:{site.line} {name} in place of {site.name}")
+        yield site.kind, found
+
+
+def _missed(replay: Replay, commit: str, tree: Snapshot, plants: list[Plant]) -> list[Plant]:
     lines: dict[str, list[str]] = {}
-    plants = []
-    for path, site in list({(path, site.line): (path, site) for path, site in sites}.values())[:PLANTS_PER_COMMIT]:
-        name = invented(site.name, chance)
-        if name in real:
-            continue
-        text = lines.setdefault(path, source_of(view.tree.read(path)).decode().split("\n"))
+    for path, site, name in plants:
+        text = lines.setdefault(path, source_of(tree.read(path)).decode().split("\n"))
         line = text[site.line - 1]
         text[site.line - 1] = line[: site.column] + name + line[site.column + len(site.name) :]
-        plants.append((path, site, name))
-    planted = Planted(view.tree, {path: "\n".join(text).encode() for path, text in lines.items()})
-    findings = replay.findings(replay.view(commit, planted), "unknown-name") if plants else []
-    for path, site, name in plants:
-        found = any(finding.path == path and re.search(rf"\b{name}\b", finding.subject) for finding in findings)
-        if not found:
-            print(f"{commit[:10]} missed {site.kind} {path}:{site.line} {lines[path][site.line - 1].strip()[:160]}")
-        yield site.kind, found
+    planted = Planted(tree, {path: "\n".join(text).encode() for path, text in lines.items()})
+    findings = replay.findings(replay.view(commit, planted), "unknown-name")
+    named = {(finding.path, word) for finding in findings for word in re.findall(r"\w+", finding.subject)}
+    return [(path, site, name) for path, site, name in plants if (path, name) not in named]
 
 
 def main() -> None:

@@ -15,6 +15,9 @@ TYPES = {
     "Builder": "class Builder { function on(): static {} function all(): array {} function by($a): mixed {} }",
     "Keyed": "if (PHP_ZTS) { interface Keyed {} } else { interface Keyed extends \\Ds\\Hashable {} }",
     "Client": "class Client { protected $pool; function __construct(?Pool $pool) { $this->pool = $pool; } }",
+    "Step": "interface Step { function on(): Step; }",
+    "Chain": "interface Chain {}",
+    "Link": "class Link implements Chain { function on(): Link {} function last() {} }",
     "functions": "function backoff(): Backoff {}",
     "several": "class Hidden {} class_alias(Backoff::class, 'Acme\\Old');",
 }
@@ -90,6 +93,7 @@ INVENTED = {
 REAL = [
     "use Other\\Thing; new Thing(); new \\Redis(); Thing::any();",
     "(new Backoff())->DELAY(1); Eager::LIMIT; Eager::make()->count; Mode::Fast->value; Mode::cases();",
+    "function either(Step|Chain $one) { $one->on()->last(); }",
     "function a(Policy $policy) { $policy->hurry(); $policy->expects(); }",
     "function b(Pool $pool) { if ($pool instanceof \\Other\\Sized) { $pool->weigh(); } }",
     "function c(Pool $pool) { if (method_exists($pool, 'later')) { $pool->later(); } }",

@@ -93,8 +93,8 @@ class Usage:
     def _members(self, use: Use, holders: list[Family]) -> list[tuple[Member, Family]] | None:
         """What the use may mean. None where that may be something out of sight."""
         key = key_of(use.kind, use.name)
-        if found := [(family.members[key], family) for family in holders if key in family.members]:
-            return found
+        found = [(family.members[key], family) for family in holders if key in family.members]
+        holders = [family for family in holders if key not in family.members]
         if any(family.may_have(use.kind, use.name) or not (use.exact or family.head.path) for family in holders):
             return None
         for family in holders:
