@@ -187,3 +187,14 @@ def test_package_with_lower_numbers_than_the_shared_tags_goes_by_its_own(project
     project.update("retry/package.json", {"version": candidate}).publish()
     run = project.release("@acme/retry", "--offline")
     assert (run.package()["last_release"], len(run.findings("invalid-version"))) == (last, faults)
+
+
+def test_among_many_tags_the_newest_counts_only_if_head_contains_it(project):
+    project.start("npm").publish()
+    for minor in range(101):
+        project.git("commit", "--quiet", "--allow-empty", "--message", "Go on")
+        project.git("tag", f"v0.{minor}.0")
+    project.publish()
+    assert project.check("--offline").package()["last_release"] == "v0.100.0"
+    project.git("checkout", "--quiet", "-b", "late", "v0.99.0")
+    assert project.check("--offline").package()["last_release"] == "v0.99.0"

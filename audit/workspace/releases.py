@@ -9,10 +9,13 @@ from audit.model import Unverified
 from audit.workspace.references import References
 from audit.workspace.tags import ReleaseTag, TagIndex
 
+_MANY_TAGS = 100
+
 
 class Releases:
     def __init__(self, references: References, form: str | None) -> None:
         self._references, self._repository, self._form = references, references.repository, form
+        self._newest: dict[str, bool] = {}
         self._contained: dict[str, bool] = {}
 
     @cached_property
@@ -61,9 +64,18 @@ class Releases:
                 if tag.version.is_prerelease == prerelease:
                     if tag.commit in self._absent:
                         raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
-                    if self.precedes(tag.commit) and not self._is_unpushed(tag.commit):
+                    if self._is_plainly_past(tag.commit) or (
+                        self.precedes(tag.commit) and not self._is_unpushed(tag.commit)
+                    ):
                         return tag
         return None
+
+    def _is_plainly_past(self, commit: str) -> bool:
+        """Placing every tag walks the whole history, and most often only the newest is asked about."""
+        if not self._newest and len(self._commits) > _MANY_TAGS:
+            tips = filter(None, {self._references.head, self._references.trusted.commit})
+            self._newest[commit] = all(history.contains(self._repository, [tip], commit) for tip in tips)
+        return self._newest.get(commit, False)
 
     def _is_unpushed(self, commit: str) -> bool:
         """Whether a commit is part of the work under audit and of no remote branch, so that its tag is a mere plan."""
@@ -109,14 +121,20 @@ class Releases:
 
     @cached_property
     def _beyond_head(self) -> dict[str, list[str]]:
+        if self._references.head == self._references.trusted.commit:
+            return self._beyond_default
         return history.outside(self._repository, self._commits, filter(None, [self._references.head]))
 
     @cached_property
     def _beyond_default(self) -> dict[str, list[str]]:
-        return history.outside(self._repository, self._commits, filter(None, [self._references.trusted.commit]))
+        """The release branches go along, which spares `off_branch` a second walk."""
+        tips = [*self._commits, *self._references.release_lines.values()] if self._commits else []
+        return history.outside(self._repository, tips, filter(None, [self._references.trusted.commit]))
 
     @cached_property
     def off_branch(self) -> set[str]:
         """Tagged commits that are on neither the default branch nor a release branch."""
-        suspects = self._commits & self._beyond_default.keys()
-        return suspects & history.outside(self._repository, suspects, self._references.release_lines.values()).keys()
+        unreached, pending = dict(self._beyond_default), list(self._references.release_lines.values())
+        while pending:
+            pending += unreached.pop(pending.pop(), ())
+        return self._commits & unreached.keys()
