@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from audit.model import Malformed
-from audit.readers.nesting import MOST_LEVELS, check_depth, check_toml_keys, too_deep
+from audit.readers.nesting import MOST_LEVELS, check_depth, check_toml, too_deep
 from audit.readers.positions import Repeat, json_keys
 from audit.readers.text import decode_text
 
@@ -71,7 +71,7 @@ def _json5(text: str) -> Document:
 def _toml(text: str) -> Document:
     import tomllib
 
-    check_toml_keys(text)
+    check_toml(text)
     try:
         return Document(tomllib.loads(text))
     except ValueError as error:

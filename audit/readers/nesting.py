@@ -1,12 +1,14 @@
 """The limit on nesting. Where a parser would be slow to reach it, the text is tested first."""
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from audit.model import Unverified
 
 MOST_LEVELS = 200
 
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _TOML_STEPS = rf"\.[ \t]*+(?:(?:[\w-]++|{_QUOTED})[ \t]*+\.[ \t]*+){{{MOST_LEVELS - 1}}}"
 _TOML_TEXT = rf"""\#.*|"{{3}}(?:[^\\]|\\[\s\S])*?(?:"{{3,5}}|\Z)|'{{3}}[\s\S]*?(?:'{{3,5}}|\Z)|{_QUOTED}"""
@@ -28,8 +30,12 @@ def check_depth(value: Any) -> None:
     raise too_deep()
 
 
-def check_toml_keys(text: str) -> None:
-    """The time that tomllib takes for a dotted key grows with the square of its parts."""
+def check_toml(text: str) -> None:
+    """tomllib needs a second per megabyte to reach a deep value, and for a dotted key the square of its parts."""
+    if text.count("[") + text.count("{") > MOST_LEVELS:
+        brackets = re.sub(r"[^\[\]{}]++", "", re.sub(_TOML_TEXT, "", text))
+        if max(accumulate(map(_STEPS.__getitem__, brackets)), default=0) > MOST_LEVELS:
+            raise too_deep()
     if re.search(_TOML_STEPS, text) and any(token[1] for token in re.finditer(f"({_TOML_STEPS})|{_TOML_TEXT}", text)):
         raise too_deep()
 
