@@ -32,10 +32,9 @@ def check_depth(value: Any) -> None:
 
 def check_toml(text: str) -> None:
     """tomllib needs a second per megabyte to reach a deep value, and for a dotted key the square of its parts."""
-    if text.count("[") + text.count("{") > MOST_LEVELS:
-        brackets = re.sub(r"[^\[\]{}]++", "", re.sub(_TOML_TEXT, "", text))
-        if max(accumulate(map(_STEPS.__getitem__, brackets)), default=0) > MOST_LEVELS:
-            raise too_deep()
+    steps = (_STEPS.get(token[0], 0) for token in re.finditer(rf"[\[\]{{}}]|{_TOML_TEXT}", text))
+    if text.count("[") + text.count("{") > MOST_LEVELS and any(depth > MOST_LEVELS for depth in accumulate(steps)):
+        raise too_deep()
     if re.search(_TOML_STEPS, text) and any(token[1] for token in re.finditer(f"({_TOML_STEPS})|{_TOML_TEXT}", text)):
         raise too_deep()
 
