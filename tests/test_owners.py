@@ -115,3 +115,15 @@ def test_without_an_owner_the_text_says_that_no_one_can_approve(project):
     run = project.run(*ONLY, "--require-approval", "--offline")
     assert run.code == 1
     assert "CODEOWNERS names no @owner" in run.out
+
+
+def test_a_part_that_was_left_out_on_purpose_does_not_undo_an_approval(project, github):
+    policy = '[invariants.unknown-key]\nlevel = "review"\n[[keys]]\ncalls = ["config"]\nsources = ["app.json"]\n'
+    project.write({"../policy.toml": policy, "app.json": {"host": 1}, "src/use.py": 'config("port")\nconfig(name)\n'})
+    head = project.commit()
+    pull = {"number": 7, "user": {"login": "author"}, "head": {"sha": head}}
+    github.documents[f"/repos/acme/retry/commits/{head}/pulls"] = [pull]
+    review(project, github, "owner APPROVED work")
+    run = project.check("--all", "--only", "unknown-key", "--policy", "../policy.toml", "--require-approval")
+    result = run.result("unknown-key")
+    assert (run.code, [found["level"] for found in result["findings"]], bool(result["reason"])) == (0, ["waived"], True)

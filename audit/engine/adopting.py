@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from audit import paths
 from audit.engine.auditing import audit
 from audit.engine.catalogue import catalogue
 from audit.engine.first_policy import first_policy
 from audit.engine.opening import open_workspace
 from audit.engine.request import Request
 from audit.engine.rollout import is_timeless
-from audit.engine.selection import everything, require_packages
+from audit.engine.selection import everything, repository_at, require_packages
 from audit.model import Finding, Level, Refused, Report, Scope, Skipped, Status, Unverified
 from audit.paths import POLICY_FILE
 from audit.policy.reading import PRESETS
@@ -104,9 +103,7 @@ def _obstacles(workspace: WorkspaceView, report: Report) -> Iterator[Obstacle]:
     for name in catalogue():
         groups: dict[str, list[Finding]] = {}
         for path, finding in _errors(report, name):
-            around = (repository for repository in workspace.repositories if paths.within(path, repository.prefix))
-            repository = max(around, key=lambda repository: len(repository.prefix))
-            groups.setdefault(_advice(repository, name, finding), []).append(finding)
+            groups.setdefault(_advice(repository_at(path, workspace), name, finding), []).append(finding)
         results = (result for row in report.packages for result in row.results if result.invariant == name)
         causes = [one.reason for one in results if one.status is Status.UNVERIFIED and one.level is Level.ERROR]
         yield from (Obstacle(name, advice, findings) for advice, findings in groups.items())

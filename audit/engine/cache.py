@@ -153,7 +153,7 @@ def _edition() -> bytes:
     """Changes with the readers, the schema and the installed libraries, any of which may change a fact."""
     package = Path(__file__).parent.parent
     stamps = [os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
-    for top in ("readers", "policy", "views", "workspace"):
+    for top in ("git", "readers", "policy", "views", "workspace"):
         for folder, folders, files in os.walk(package / top):
             folders[:] = sorted(set(folders) - {"__pycache__"})
             stamps += [os.stat(os.path.join(folder, file)).st_mtime_ns for file in sorted(files)]

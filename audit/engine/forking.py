@@ -68,7 +68,13 @@ def in_workers(
 def _copy(serve: Callable[[], bytes]) -> tuple[int, int]:
     """The id of a new process, and where to read what it serves."""
     outlet, inlet = os.pipe()
-    if child := os.fork():
+    try:
+        child = os.fork()
+    except OSError:
+        os.close(outlet)
+        os.close(inlet)
+        raise
+    if child:
         os.close(inlet)
         return child, outlet
     try:

@@ -37,15 +37,16 @@ def _queries(package: PackageView, finding: Finding) -> Iterator[Query[str | Non
 
 def _judged(package: PackageView, result: Result) -> Result:
     findings, reason, refused = [], result.reason, False
+    unverified = result.status is Status.UNVERIFIED
     for finding in result.findings:
         if _waits(finding):
             try:
                 finding = _decided(finding, _approver(package, finding))
                 refused = refused or _waits(finding)
             except Unverified as cause:
-                reason = reason or str(cause)
+                reason, unverified = reason if unverified else str(cause), True
         findings.append(finding)
-    status = Status.FAIL if refused else status_of(findings, bool(reason))
+    status = Status.FAIL if refused else status_of(findings, unverified)
     return result._replace(status=status, reason=reason, findings=tuple(findings))
 
 

@@ -102,10 +102,10 @@ def _relative(place: Path, root: Path) -> str | None:
 
 
 def repository_around(start: Path, root: Path, workspace: WorkspaceView) -> RepositoryView:
-    return _repository_at(_relative(start, root) or "", workspace)
+    return repository_at(_relative(start, root) or "", workspace)
 
 
-def _repository_at(place: str, workspace: WorkspaceView) -> RepositoryView:
+def repository_at(place: str, workspace: WorkspaceView) -> RepositoryView:
     return max(
         (repository for repository in workspace.repositories if paths.within(place, repository.prefix)),
         key=lambda repository: len(repository.prefix),
@@ -113,7 +113,7 @@ def _repository_at(place: str, workspace: WorkspaceView) -> RepositoryView:
 
 
 def _around(place: str, workspace: WorkspaceView) -> list[PackageView]:
-    repository = _repository_at(place, workspace)
+    repository = repository_at(place, workspace)
     owner = repository.owner("" if place == repository.prefix else paths.relative(place, repository.prefix))
     if owner is None or owner.is_root:
         return _below(place, repository)

@@ -16,7 +16,7 @@ class Step(NamedTuple):
 
 
 def _ask(repository: Repository, *arguments: str, stdin: str = "") -> str:
-    # Deepening a shallow clone changes the answers, so those are not kept under the same key.
+    # Deepening a shallow clone changes the answers, so those are not kept.
     table = repository.memo.table("history")
     key = hashlib.sha256(encode("\0".join([*arguments, stdin]))).hexdigest()
     try:

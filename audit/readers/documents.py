@@ -11,6 +11,16 @@ from audit.readers.positions import Repeat, json_keys
 from audit.readers.text import decode_text
 
 Syntax = Literal["json", "json5", "toml", "yaml", "ini", "neon"]
+SYNTAXES: dict[str, Syntax] = {
+    "json": "json5",
+    "jsonc": "json5",
+    "json5": "json5",
+    "yaml": "yaml",
+    "yml": "yaml",
+    "toml": "toml",
+    "neon": "neon",
+}
+"""By a file's extension."""
 
 
 class Document(NamedTuple):

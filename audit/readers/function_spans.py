@@ -1,12 +1,11 @@
 """The functions of a file, each with its lines and a digest that comments and layout do not change."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.readers.syntax import Language, line_of, parse, source_of, text_of
+from audit.readers.syntax import Language, code_of, line_of, parse, source_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -45,7 +44,7 @@ class Function(NamedTuple):
 
 def read_functions(data: bytes, language: Language) -> tuple[Function, ...]:
     source = source_of(data)
-    root = parse(_scripts(source), "typescript") if language == "markup" else parse(source, language)
+    root = parse(code_of(source, "markup"), "typescript") if language == "markup" else parse(source, language)
     found: list[tuple[str, Node, list[bytes]]] = []
     unparsed: set[int] = set()
     pending: list[tuple[Node, str, list[bytes] | None]] = [(root, "", None)]
@@ -96,16 +95,6 @@ def _function(name: str, node: "Node", tokens: list[bytes], braced: bytes) -> Fu
         if (end := braced.find(closing, node.start_byte)) >= node.end_byte:
             tail = braced[node.end_byte : end + 1]
     return Function(name, line_of(node), last + tail.count(b"\n"), _digest([*tokens, *tail.split()]))
-
-
-def _scripts(source: bytes) -> bytes:
-    """A component with all but its scripts blanked, on the same lines."""
-    kept, position = [], 0
-    for script in re.finditer(rb"(?is)<script\b[^>]*>(.*?)</script>|\A---(\n.*?\n)---", source):
-        start, end = script.span(script.lastindex or 0)
-        kept += [b"\n" * source.count(b"\n", position, start), source[start:end]]
-        position = end
-    return b"".join(kept)
 
 
 def _is_function(node: "Node") -> bool:

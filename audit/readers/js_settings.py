@@ -8,7 +8,7 @@ from audit.model import Malformed
 from audit.readers.documents import read_document
 from audit.readers.nesting import check_brackets
 from audit.readers.positions import KeyPath
-from audit.readers.syntax import Language, line_of, parse, source_of, text_of, walk
+from audit.readers.syntax import Language, line_of, parse, parts as parts_of, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -50,10 +50,6 @@ def _plain(value: Any, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
         return value
     lines |= {(*path, key): entry.line for key, entry in value.items()}
     return {key: _plain(entry.value, (*path, key), lines) for key, entry in value.items()}
-
-
-def _parts(node: "Node | None") -> "list[Node]":
-    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def _string(written: str) -> str:
@@ -100,7 +96,7 @@ class _Module:
     def exported(self) -> Any:
         for node in self._root.named_children:
             if node.type == "export_statement" and any(child.type == "default" for child in node.children):
-                return self._value(_parts(node)[-1], 0)
+                return self._value(parts_of(node)[-1], 0)
         return self._assigned("exports", Computed(text_of(self._root)), 0)
 
     def _assigned(self, name: str, value: Any, depth: int) -> Any:
@@ -117,7 +113,7 @@ class _Module:
 
     def _value(self, node: "Node", depth: int) -> Any:
         self._steps += 1
-        kind, parts = node.type, _parts(node)
+        kind, parts = node.type, parts_of(node)
         if depth > _MOST_LEVELS or self._steps > _MOST_STEPS:
             return Computed(text_of(node)[:200])
         if kind in ("number", "unary_expression") and re.fullmatch(r"-?\d{1,9}(\.\d*)?", text_of(node)):
@@ -142,11 +138,12 @@ class _Module:
         """The value of a function, a call or a property, if it is plain to see."""
         if node.type in _FUNCTIONS and (body := node.child_by_field_name("body")):
             returns = list(walk(body, ("return_statement",))) if body.type == "statement_block" else None
-            results = [body] if returns is None else [part for one in returns for part in _parts(one)]
+            results = [body] if returns is None else [part for one in returns for part in parts_of(one)]
             return self._value(results[0], depth) if len(results) == 1 else None
-        if node.type == "member_expression" and isinstance(holder := self._value(_parts(node)[0], depth), dict):
-            return holder.get(text_of(_parts(node)[-1]), _Entry(None, 0)).value
-        called, arguments = text_of(node.child_by_field_name("function")), _parts(node.child_by_field_name("arguments"))
+        if node.type == "member_expression" and isinstance(holder := self._value(parts_of(node)[0], depth), dict):
+            return holder.get(text_of(parts_of(node)[-1]), _Entry(None, 0)).value
+        called = text_of(node.child_by_field_name("function"))
+        arguments = parts_of(node.child_by_field_name("arguments"))
         if called == "globalIgnores" and arguments:
             return {"ignores": _Entry(self._value(arguments[0], depth), line_of(node))}
         if called.endswith(("eslint.config", "ts.config")) or (called == "defineConfig" and len(arguments) > 1):
@@ -161,7 +158,7 @@ class _Module:
     def _list(self, parts: "list[Node]", depth: int) -> list[_Entry]:
         built: list[_Entry] = []
         for part in parts:
-            spread = part.type == "spread_element" and _parts(part)
+            spread = part.type == "spread_element" and parts_of(part)
             value = self._value(spread[0] if spread else part, depth)
             built += value if spread and isinstance(value, list) else [_Entry(value, line_of(part))]
         return built
@@ -170,8 +167,8 @@ class _Module:
         built: dict[str, _Entry] = {}
         for part in parts:
             key, value = part.child_by_field_name("key"), part.child_by_field_name("value")
-            if part.type == "spread_element" and _parts(part):
-                built = _merged(built, self._value(_parts(part)[0], depth), line_of(part))
+            if part.type == "spread_element" and parts_of(part):
+                built = _merged(built, self._value(parts_of(part)[0], depth), line_of(part))
             elif part.type == "shorthand_property_identifier":
                 built[text_of(part)] = _Entry(self._value(part, depth), line_of(part))
             elif key and value:

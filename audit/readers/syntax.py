@@ -47,6 +47,7 @@ _GRAMMARS: dict[Language, tuple[str, str]] = {
     "tsx": ("tree_sitter_typescript", "language_tsx"),
     "cpp": ("tree_sitter_cpp", "language"),
 }
+_SCRIPTS = rb"(?is)<!--.*?(?:-->|\Z)|<script\b[^>]*+>?(.*?)(?:</script|\Z)|\A---\n(.*?)(?:\n---|\Z)"
 _MOST_INDENTS = 300
 _LARGE = 1024 * 1024
 _MOST_BRACKETS = 10_000
@@ -72,6 +73,19 @@ def source_of(data: bytes) -> bytes:
     """The file as UTF-8 with plain newlines. Offsets in a tree refer to this."""
     plain = data.isascii() and b"\r" not in data and b"\0" not in data[:4]
     return data if plain else decode_text(data).encode()
+
+
+def code_of(data: bytes, language: Language) -> bytes:
+    """The source. Of a component only the scripts are left, on their own lines."""
+    source = source_of(data)
+    if language != "markup":
+        return source
+    scripts, done = [], 0
+    for part in re.finditer(_SCRIPTS, source):
+        if part.lastindex:
+            scripts += [b"\n" * source.count(b"\n", done, part.start(part.lastindex)), part[part.lastindex]]
+            done = part.end(part.lastindex)
+    return b"".join(scripts)
 
 
 def searchable(data: bytes) -> bytes:
@@ -130,6 +144,17 @@ def walk_to(root: "Node", types: Collection[str], offsets: Sequence[int]) -> Ite
             if node.type in types:
                 yield node
             pending += reversed(node.children)
+
+
+def parts(node: "Node | None") -> list["Node"]:
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def ancestors(node: "Node") -> Iterator["Node"]:
+    above = node.parent
+    while above:
+        yield above
+        above = above.parent
 
 
 def node_at(root: "Node", offset: int) -> "Node":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from audit.model import Unverified
-from audit.readers.documents import Syntax, read_document
+from audit.readers.documents import SYNTAXES, read_document
 from audit.readers.makefile import read_makefile
 from audit.readers.outline import Kind, Markup, outline
 from audit.readers.text import decode_text
@@ -15,15 +15,6 @@ from audit.readers.xml_tree import Element, read_xml
 Parts = dict[tuple[str, ...], str]
 """The value of each part, by the labels that lead to it. The first label says what kind of part it is."""
 
-_SYNTAXES: dict[str, Syntax] = {
-    "json": "json5",
-    "json5": "json5",
-    "jsonc": "json5",
-    "toml": "toml",
-    "yml": "yaml",
-    "yaml": "yaml",
-    "neon": "neon",
-}
 _RUNNING_TEXT = ("text",)
 _MOST_PARTS = 50_000
 
@@ -40,8 +31,8 @@ def read_parts(data: bytes, file_name: str, package_name: str | None) -> Parts:
         return {}
     text = text if package_name is None else with_name(text, package_name)
     suffix = file_name.lower().removesuffix(".dist").rpartition(".")[2]
-    if suffix in _SYNTAXES:
-        return dict(_keys(read_document(text.encode(), _SYNTAXES[suffix]).value, package_name is None))
+    if suffix in SYNTAXES:
+        return dict(_keys(read_document(text.encode(), SYNTAXES[suffix]).value, package_name is None))
     if suffix == "xml":
         return dict(_elements(text.encode()))
     if suffix in ("makefile", "gnumakefile", "mk"):

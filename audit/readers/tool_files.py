@@ -8,7 +8,7 @@ from audit.readers.documents import Syntax
 class ToolFile(NamedTuple):
     name: str
     syntax: Syntax | Literal["xml", "script"]
-    """`read_xml` reads "xml", nothing evaluates a "script", and `read_document` reads the rest."""
+    """`read_xml` reads "xml", a "script" is never run, and `read_document` reads the rest."""
     section: tuple[str, ...] = ()
     """In a file that several tools share, the keys that lead to this tool's settings. Without them it does not count.
 

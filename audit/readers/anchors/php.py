@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from audit.readers.anchors.shape import loose_end
 from audit.readers.anchors.subjects import is_newline_free, refuses, scope_of
-from audit.readers.source.literals import ancestors, argument, call_around, called, field, parts, strings, value_of
-from audit.readers.syntax import text_of, walk
+from audit.readers.source.literals import argument, call_around, called, field, strings, value_of
+from audit.readers.syntax import ancestors, parts, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from audit.readers.source.literals import ancestors, field, parts
-from audit.readers.syntax import text_of, walk
+from audit.readers.source.literals import field
+from audit.readers.syntax import ancestors, parts, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.readers.source.literals import field, parts
-from audit.readers.syntax import Language, text_of
+from audit.readers.source.literals import field
+from audit.readers.syntax import Language, parts, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

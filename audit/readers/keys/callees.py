@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
 
-from audit.readers.source.literals import field, parts
-from audit.readers.syntax import Language, text_of
+from audit.readers.source.literals import field
+from audit.readers.syntax import Language, parts, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

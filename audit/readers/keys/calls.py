@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.keys.arguments import HOLE, arguments_of, key_argument, text_in, values_of
 from audit.readers.keys.callees import is_named, mentions
-from audit.readers.source.literals import ancestors, field
-from audit.readers.syntax import Language, line_of, node_at, parse, source_of, text_of, walk
+from audit.readers.source.literals import field
+from audit.readers.syntax import Language, ancestors, code_of, line_of, node_at, parse, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -62,7 +62,7 @@ def _calls(data: bytes, language: Language, patterns: tuple[str, ...]) -> Iterat
     """Each with the number of lines before the text that it was parsed from."""
     source = source_of(data)
     if language == "markup":
-        source, language = _scripts(source), "typescript"
+        source, language = code_of(source, "markup"), "typescript"
     if not (offsets := mentions(source, patterns, language)):
         return
     root = parse(source, language)
@@ -85,12 +85,6 @@ def _is_call(node: "Node", patterns: tuple[str, ...], language: Language) -> boo
     if node.type == "init_declarator" and not arguments_of(node):
         return False
     return is_named(node, patterns, language)
-
-
-def _scripts(source: bytes) -> bytes:
-    """A component's scripts, on their own lines."""
-    pieces = re.split(rb"(?is)<script\b[^<>]*>(.*?)(?:</script>|\Z)", source)
-    return b"".join(piece if at % 2 else b"\n" * piece.count(b"\n") for at, piece in enumerate(pieces))
 
 
 def _unparsed_calls(

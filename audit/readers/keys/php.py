@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from audit.model import Unverified
 from audit.readers.keys.arguments import HOLE, arguments_of, text_in
 from audit.readers.keys.shape import OPAQUE, Shape, add_level, new_shape
-from audit.readers.source.literals import ancestors, called, parts
-from audit.readers.syntax import line_of, parse, source_of, text_of, walk
+from audit.readers.source.literals import called
+from audit.readers.syntax import ancestors, line_of, parse, parts, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

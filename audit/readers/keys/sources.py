@@ -3,21 +3,12 @@
 from typing import Any
 
 from audit.model import Malformed
-from audit.readers.documents import Syntax, read_document
+from audit.readers.documents import SYNTAXES, read_document
 from audit.readers.keys.php import php_shape
 from audit.readers.keys.schema import is_schema, schema_shape
 from audit.readers.keys.shape import Shape, add_level, new_shape
 from audit.readers.text import decode_text
 
-_SYNTAXES: dict[str, Syntax] = {
-    "json": "json5",
-    "jsonc": "json5",
-    "json5": "json5",
-    "yaml": "yaml",
-    "yml": "yaml",
-    "toml": "toml",
-    "neon": "neon",
-}
 _INI = ("ini", "cfg", "conf", "properties", "env")
 _TOP = "\0"
 
@@ -27,7 +18,7 @@ def format_of(name: str) -> str | None:
     extensions = name.lower().split(".")[1:]
     if extensions[-1:] in (["dist"], ["example"], ["sample"]):
         extensions.pop()
-    return next((extension for extension in extensions[-1:] if extension in (*_SYNTAXES, *_INI, "php")), None)
+    return next((extension for extension in extensions[-1:] if extension in (*SYNTAXES, *_INI, "php")), None)
 
 
 def read_shape(data: bytes, name: str) -> Shape:
@@ -35,7 +26,7 @@ def read_shape(data: bytes, name: str) -> Shape:
     extension = format_of(name) or ""
     if extension == "php":
         return php_shape(data)
-    value = _ini(decode_text(data)) if extension in _INI else read_document(data, _SYNTAXES[extension]).value
+    value = _ini(decode_text(data)) if extension in _INI else read_document(data, SYNTAXES[extension]).value
     return schema_shape(value) if is_schema(value, name) else _nested(value)
 
 

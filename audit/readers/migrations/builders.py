@@ -12,12 +12,11 @@ from audit.readers.source.literals import (
     called,
     field,
     is_string,
-    parts,
     pieces,
     strings,
     value_of,
 )
-from audit.readers.syntax import line_of, text_of, walk
+from audit.readers.syntax import line_of, parts, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

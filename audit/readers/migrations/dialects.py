@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from audit.readers.source.literals import ancestors, called, field, parts
-from audit.readers.syntax import text_of
+from audit.readers.source.literals import called, field
+from audit.readers.syntax import ancestors, parts, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

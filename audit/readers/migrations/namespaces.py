@@ -2,9 +2,9 @@
 
 import re
 
-from audit.readers.source.literals import HOLE, argument, called, parts, strings, value_of
+from audit.readers.source.literals import HOLE, argument, called, strings, value_of
 from audit.readers.source.php import parse_php
-from audit.readers.syntax import line_of, source_of, text_of, walk
+from audit.readers.syntax import line_of, parts, source_of, text_of, walk
 
 _SETTING = r"(?i)(?:set)?(?:source|migration)Namespaces"
 

@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from audit.readers.review.shapes import FUNCTIONS, Site, code_of, parts, scope_of, spelled, tokens, tree_of
-from audit.readers.syntax import Language, line_of, node_at
+from audit.readers.review.shapes import FUNCTIONS, Site, scope_of, spelled, tokens, tree_of
+from audit.readers.syntax import Language, code_of, line_of, node_at, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node

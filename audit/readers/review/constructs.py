@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from audit.readers.comments import text_in_c
-from audit.readers.review.shapes import Site, code_of, tree_of
-from audit.readers.syntax import Language, node_at
+from audit.readers.review.shapes import Site, tree_of
+from audit.readers.syntax import Language, code_of, node_at
 
 _TEXT = frozenset(
     [

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.readers.review.shapes import code_of, parts, tokens, tree_of
+from audit.readers.review.shapes import tokens, tree_of
 from audit.readers.review.values import plain
-from audit.readers.syntax import Language, text_of
+from audit.readers.syntax import Language, code_of, parts, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.readers.review.shapes import FUNCTIONS, code_of, own_name, parts, scope_of, spelled, tokens, tree_of
-from audit.readers.syntax import Language, line_of, node_at, walk
+from audit.readers.review.shapes import FUNCTIONS, own_name, scope_of, spelled, tokens, tree_of
+from audit.readers.syntax import Language, code_of, line_of, node_at, parts, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

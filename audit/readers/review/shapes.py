@@ -1,10 +1,9 @@
 """What the grammars of all languages have in common: functions, their names, and code without its comments."""
 
-import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.readers.syntax import Language, parse, source_of, text_of
+from audit.readers.syntax import Language, parse, parts, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -45,7 +44,6 @@ _HOLDERS = {
     "field_definition": "property",
     "pair": "key",
 }
-_SCRIPTS = rb"(?is)<!--.*?(?:-->|\Z)|<script\b[^>]*+>?(.*?)(?:</script|\Z)|\A---\n(.*?)(?:\n---|\Z)"
 
 
 class Site(NamedTuple):
@@ -57,27 +55,10 @@ class Site(NamedTuple):
     function: str = ""
 
 
-def code_of(data: bytes, language: Language) -> bytes:
-    """The source. Of a component only the scripts are left, on their own lines."""
-    source = source_of(data)
-    if language != "markup":
-        return source
-    scripts, done = [], 0
-    for part in re.finditer(_SCRIPTS, source):
-        if part.lastindex:
-            scripts += [b"\n" * source.count(b"\n", done, part.start(part.lastindex)), part[part.lastindex]]
-            done = part.end(part.lastindex)
-    return b"".join(scripts)
-
-
 # Several readers look at the two sides of one file in turn.
 @lru_cache(maxsize=8)
 def tree_of(code: bytes, language: Language) -> "Node":
     return parse(code, "typescript" if language == "markup" else language)
-
-
-def parts(node: "Node | None") -> list["Node"]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def tokens(node: "Node | None") -> list[str]:

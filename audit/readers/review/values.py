@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.readers.review.shapes import FUNCTIONS, TYPES, code_of, declared, parts, scope_of, spelled, tokens, tree_of
-from audit.readers.syntax import Language, line_of, text_of, walk
+from audit.readers.review.shapes import FUNCTIONS, TYPES, declared, scope_of, spelled, tokens, tree_of
+from audit.readers.syntax import Language, code_of, line_of, parts, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from audit.readers.syntax import text_of, walk, walk_to
+from audit.readers.syntax import parts, text_of, walk, walk_to
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,19 +18,8 @@ _PLAIN = ("string_content", "escape_sequence", "nowdoc_string")
 _MARKS = ("string_start", "string_end", "heredoc_start", "heredoc_end")
 
 
-def parts(node: "Node | None") -> list["Node"]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
 def field(node: "Node | None", name: str) -> "Node | None":
     return node.child_by_field_name(name) if node else None
-
-
-def ancestors(node: "Node") -> Iterator["Node"]:
-    above = node.parent
-    while above:
-        yield above
-        above = above.parent
 
 
 def strings(root: "Node", offsets: Sequence[int] | None = None) -> Iterator["Node"]:

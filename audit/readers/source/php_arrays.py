@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from audit.readers.source.literals import HOLE, ancestors, field, is_string, parts, pieces, value_of
+from audit.readers.source.literals import HOLE, field, is_string, pieces, value_of
 from audit.readers.source.php import parse_php, read_php
 from audit.readers.source.php_facts import PhpFile
-from audit.readers.syntax import line_of, source_of, text_of, walk
+from audit.readers.syntax import ancestors, line_of, parts, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

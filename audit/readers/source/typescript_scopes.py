@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.readers.syntax import Language, parse, source_of, text_of, walk
+from audit.readers.syntax import Language, parse, parts, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,16 +40,6 @@ _PATTERN_FIELDS = {
 _LISTS = ("object_pattern", "array_pattern", "rest_pattern", "formal_parameters")
 _SELF_NAMED = ("class", "function_expression", "generator_function")
 _SET_GLOBAL = rb"\b(?:globalThis|global|window|self)(?: as \w+\))?(?:\.|\[['\"])([\w$]+)(?:['\"]\])?\s*[?|]*=(?!=)"
-
-
-def parts(node: "Node | None") -> list["Node"]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def ancestors(node: "Node") -> Iterator["Node"]:
-    while outer := node.parent:
-        yield outer
-        node = outer
 
 
 def has_word(node: "Node", *words: str) -> bool:

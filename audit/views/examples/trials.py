@@ -35,7 +35,7 @@ def trials(package: PackageView, interpreters: Mapping[str, list[str]], timeout:
         run = prepared(package, (*words, *arguments(package, example)), {"timeout": timeout}) if words else None
         if example.block:
             name = f"{name}#{example.block.heading}".rstrip("#")
-            # Only Node can be handed a recipe in a way that resolves its imports from the package.
+            # A recipe needs one of our own launchers, so a TypeScript one cannot run.
             runnable = run and language in INTERPRETERS
             run = run._replace(files=((RECIPE, recipe_source(example)),)) if run and runnable else None
         yield Trial(name, example, run, example.path in _server_scripts(package, example.folder))

@@ -8,6 +8,7 @@ ANYTHING = ".*"
 POSIX = r"[a-z][a-z\d_]*|[A-Z][A-Z\d_]*"
 """The look of the names in the common POSIX headers. `posix_names` has those that glibc gives."""
 _OTHER_SYSTEM = f"(?:{POSIX})"
+"""The same look in other text, so that its names are not held against `posix_names`."""
 ASSERTION = r"(?:EXPECT|ASSERT|CHECK|REQUIRE)(?!\w*_AND_ASSIGN)\w*"
 
 _C_HEADERS = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg

@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.source.declarations import Import
 from audit.readers.source.typescript_declarations import field, unquoted
-from audit.readers.source.typescript_scopes import (
-    CLASSES,
-    FUNCTIONS,
-    NAMESPACES,
-    PARAMETERS,
-    ancestors,
-    has_word,
-    parts,
-)
-from audit.readers.syntax import text_of, walk
+from audit.readers.source.typescript_scopes import CLASSES, FUNCTIONS, NAMESPACES, PARAMETERS, has_word
+from audit.readers.syntax import ancestors, parts, text_of, walk
 from audit.views.derived import derived
 from audit.views.names.script.modules import exports_of, imported
 from audit.views.names.script.narrowing import Callee, guards

@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from audit.readers.source.typescript_declarations import field, unquoted
-from audit.readers.source.typescript_scopes import CLASSES, ancestors, parts
-from audit.readers.syntax import line_of, text_of, walk
+from audit.readers.source.typescript_scopes import CLASSES
+from audit.readers.syntax import ancestors, line_of, parts, text_of, walk
 from audit.spelling import nearest
 from audit.views.names import UnknownName
 from audit.views.names.script.ambient import ambient_names, may_be_global

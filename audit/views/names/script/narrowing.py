@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.readers.source.typescript_declarations import field
-from audit.readers.source.typescript_scopes import FUNCTIONS, ancestors
-from audit.readers.syntax import text_of
+from audit.readers.source.typescript_scopes import FUNCTIONS
+from audit.readers.syntax import ancestors, text_of
 from audit.views.names.script.scripts import Script, word
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from audit import paths
 from audit.model import Unverified
 from audit.readers.source.typescript_declarations import field, unquoted
-from audit.readers.source.typescript_scopes import FUNCTIONS, ancestors, read_ambient
-from audit.readers.syntax import line_of, walk
+from audit.readers.source.typescript_scopes import FUNCTIONS, read_ambient
+from audit.readers.syntax import ancestors, line_of, walk
 from audit.views.edits import Edit
 from audit.views.fresh_clone import ignored_by
 from audit.views.names import UnknownName

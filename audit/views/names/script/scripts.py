@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from audit.readers.source.typescript import ScriptModule, read_typescript
-from audit.readers.source.typescript_scopes import ancestors, bindings, hoisted
-from audit.readers.syntax import language_of, parse, source_of, text_of
+from audit.readers.source.typescript_scopes import bindings, hoisted
+from audit.readers.syntax import ancestors, language_of, parse, source_of, text_of
 from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.repository import RepositoryView

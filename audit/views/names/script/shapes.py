@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from audit.readers.source.typescript_declarations import field, unquoted
-from audit.readers.source.typescript_scopes import CLASSES, PARAMETERS, ancestors, has_word, is_module, parts
-from audit.readers.syntax import text_of, walk
+from audit.readers.source.typescript_scopes import CLASSES, PARAMETERS, has_word, is_module
+from audit.readers.syntax import ancestors, parts, text_of, walk
 from audit.views.derived import derived
 from audit.views.names.script.scripts import Script
 
