@@ -66,8 +66,8 @@ def _rounds(tasks: list[Task]) -> list[tuple[list[Task], list[Query[Any]]]]:
     # A command may rewrite files, so it runs after they were read. A waiver is idle only if nothing had a use for it.
     reading, running, closing = rounds = [(list[Task](), list[Query[Any]]()) for _ in range(3)]
     for task in tasks:
-        queries = queries_of(task) if task.invariant.needs else []
-        runs_commands = queries and any(query.service == runs.SERVICE for query in queries)
+        queries = queries_of(task)
+        runs_commands = any(query.service == runs.SERVICE for query in queries)
         batch, asked = closing if task.invariant.family == "policy" else running if runs_commands else reading
         batch.append(task)
         asked += queries

@@ -108,9 +108,9 @@ class Cache(Memo):
 
     lasting = True
 
-    def __init__(self, home: Path, repository: Path) -> None:
+    def __init__(self, repository: Path) -> None:
         super().__init__()
-        self._folder = os.path.join(home, hashlib.sha256(os.fsencode(repository)).hexdigest()[:16])
+        self._folder = os.path.join(cache_home(), hashlib.sha256(os.fsencode(repository)).hexdigest()[:16])
         self._opened: dict[str, _StoredTable] = {}
 
     def _open(self, name: str) -> _StoredTable:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from audit.engine.cache import Cache, cache_home
+from audit.engine.cache import Cache
 from audit.engine.catalogue import catalogue
 from audit.engine.parallel import each
 from audit.engine.request import Request, silently
@@ -35,7 +35,7 @@ def open_workspace(request: Request) -> Iterator[tuple[Path, WorkspaceView]]:
         def opened(prefix: str) -> Repository:
             folder = on_disk(root, prefix)
             staged = request.staged and folder == request.start.resolve()
-            repository = Repository(folder, Cache(cache_home(), folder) if request.cache else Memo(), staged)
+            repository = Repository(folder, Cache(folder) if request.cache else Memo(), staged)
             stack.callback(repository.close)
             return repository
 

@@ -45,6 +45,12 @@ def read_document(data: bytes, syntax: Syntax) -> Document:
     return document
 
 
+def invalid_json(error: ValueError) -> Malformed:
+    if isinstance(error, json.JSONDecodeError):
+        return Malformed(f"invalid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno)
+    return Malformed("invalid JSON: a number is too long")
+
+
 def _json(text: str) -> Document:
     repeated = False
 
@@ -56,10 +62,8 @@ def _json(text: str) -> Document:
 
     try:
         value = json.loads(text, object_pairs_hook=build)
-    except json.JSONDecodeError as error:
-        raise Malformed(f"invalid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno) from None
-    except ValueError:
-        raise Malformed("invalid JSON: a number is too long") from None
+    except ValueError as error:
+        raise invalid_json(error) from None
     return Document(value, json_keys(text).repeats if repeated else ())
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from audit.model import Malformed
+from audit.readers.documents import invalid_json
 from audit.readers.mutants.facts import Fate, Mutant, MutatedFile, MutationReport, one_line, text_digest
 from audit.readers.nesting import too_deep
 from audit.readers.text import decode_text
@@ -56,10 +57,8 @@ def parsed_json(text: str) -> Any:
         start = re.search(r'\.report\s*=\s*(?=\{\s*")', text)
         # Stryker breaks each string after a `<`, so that none can end the script.
         return json.JSONDecoder().raw_decode(text[start.end() :].replace('<"+"', "<"))[0] if start else None
-    except json.JSONDecodeError as error:
-        raise Malformed(f"invalid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno) from None
-    except ValueError:
-        raise Malformed("invalid JSON: a number is too long") from None
+    except ValueError as error:
+        raise invalid_json(error) from None
     except RecursionError:
         raise too_deep() from None
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from audit.readers.suites.model import Assertion, Words
-from audit.readers.suites.words import CALLS, Call, around, call_of, is_literal, is_string, operands, words_of
-from audit.readers.syntax import Language, line_of, text_of, walk
+from audit.readers.suites.words import CALLS, Call, call_of, is_literal, is_string, operands, words_of
+from audit.readers.syntax import Language, ancestors, line_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -112,7 +112,7 @@ class Assertions:
 
     def _of_chain(self, start: "Node", subject: "Node") -> Iterator[Assertion]:
         names: list[str] = []
-        for node in around(start):
+        for node in ancestors(start):
             if node.start_byte != start.start_byte or not (node.type in _LINKS or node.type in CALLS):
                 break
             if node.type in _LINKS or node.type == "member_call_expression":

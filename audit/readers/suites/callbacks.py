@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from audit.readers.suites.marks import mark_of
 from audit.readers.suites.model import Mark, Site
-from audit.readers.suites.words import CALLS, FUNCTIONS, TEMPLATE, around, call_of, is_string, operands, words_of
-from audit.readers.syntax import line_of, node_at, text_of
+from audit.readers.suites.words import CALLS, FUNCTIONS, TEMPLATE, call_of, is_string, operands, words_of
+from audit.readers.syntax import ancestors, line_of, node_at, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -30,7 +30,7 @@ def sites(root: "Node", source: bytes) -> Iterator[Site]:
 
 def _site(start: "Node") -> Site | None:
     names, node = [text_of(start)], start
-    for parent in around(start):
+    for parent in ancestors(start):
         if parent.start_byte != start.start_byte:
             return None
         if parent.type == "member_expression":

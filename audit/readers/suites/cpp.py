@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.readers.suites.marks import mark_of
 from audit.readers.suites.model import Effect, Mark, Site
-from audit.readers.suites.words import around
-from audit.readers.syntax import line_of, node_at, text_of
+from audit.readers.syntax import ancestors, line_of, node_at, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -45,7 +44,7 @@ def _marks(macro: "Node", head: str, texts: list[str]) -> Iterator[Mark]:
         yield from (Mark(effect, tags, line) for tags in texts[1:2] if re.search(pattern, tags))
     for name, condition in re.findall(r"\*\s*(?:doctest::)?(\w+)\(([^)]*)", re.sub(_STRING, "", head)):
         yield from mark_of(name, macro, condition.strip() or "true")
-    for holder in around(macro):
+    for holder in ancestors(macro):
         if holder.type == "preproc_if" and text_of(holder.child_by_field_name("condition")) in ("0", "false"):
             other = holder.child_by_field_name("alternative")
             if other is None or macro.start_byte < other.start_byte:

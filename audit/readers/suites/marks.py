@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.readers.suites.model import Effect, Mark
-from audit.readers.suites.words import CALLS, FUNCTIONS, around, call_of
-from audit.readers.syntax import line_of, node_at, text_of
+from audit.readers.suites.words import CALLS, FUNCTIONS, call_of
+from audit.readers.syntax import ancestors, line_of, node_at, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -42,7 +42,7 @@ def skipping_statements(root: "Node", source: bytes) -> Iterator[tuple[int, Mark
         name = node_at(root, found.end() - 1)
         if name.type not in ("name", "identifier", "property_identifier") or not found[0].endswith(name.text or b" "):
             continue
-        holders = list(around(name))
+        holders = list(ancestors(name))
         call = next(
             (node for node in holders[:3] if node.type in (*CALLS, "raise_statement", "throw_expression")), None
         )
@@ -68,5 +68,5 @@ def _takes_condition(name: bytes, call: "Node") -> bool:
 
 def _is_hook(function: "Node") -> bool:
     name = function.child_by_field_name("name") or function.child_by_field_name("declarator")
-    call = next((node for node in around(function) if node.type in CALLS), None)
+    call = next((node for node in ancestors(function) if node.type in CALLS), None)
     return bool(_HOOKS.match(call_of(call).name if call else text_of(name).rpartition("::")[2]))

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from audit.readers.suites.assertions import assignments
 from audit.readers.suites.model import Routine
-from audit.readers.suites.words import CALLS, FUNCTIONS, around, call_of
-from audit.readers.syntax import Language, parse, source_of, text_of, walk
+from audit.readers.suites.words import CALLS, FUNCTIONS, call_of
+from audit.readers.syntax import Language, ancestors, parse, source_of, text_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,7 +34,7 @@ def failure_points(body: "Node") -> list["Node"]:
     found = []
     for node in walk(body, {*CALLS, *_STATEMENTS, *_THROWS, "member_expression", "ERROR"}):
         if node.type in _THROWS:
-            function = next((holder for holder in around(node) if holder.type in FUNCTIONS), None)
+            function = next((holder for holder in ancestors(node) if holder.type in FUNCTIONS), None)
             if function is None or function.start_byte < body.start_byte:
                 found.append(node)
         elif is_asserting(node) or (node.type == "ERROR" and _ASSERTING.search(text_of(node))):

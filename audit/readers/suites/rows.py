@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from audit.readers.suites.model import Assertion, Site
-from audit.readers.suites.words import FUNCTIONS, around, call_of, operands, words_of
-from audit.readers.syntax import line_of, walk
+from audit.readers.suites.words import FUNCTIONS, call_of, operands, words_of
+from audit.readers.syntax import ancestors, line_of, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,7 +29,7 @@ def _rows(table: "Node") -> Iterator[list["Node"]]:
             yield [cell for cell in cells if cell.type != "keyword_argument"]
         return
     for node in walk(table, {"yield_expression", "return_statement"}):
-        if next(holder for holder in around(node) if holder.type in FUNCTIONS) == table:
+        if next(holder for holder in ancestors(node) if holder.type in FUNCTIONS) == table:
             values = [_value(value) for value in operands(node)]
             listed = node.type == "return_statement" or any(child.type == "yield from" for child in node.children)
             yield from map(_cells, [row for value in values for row in _cells(value)] if listed else values)

@@ -72,14 +72,6 @@ def operands(node: "Node") -> list["Node"]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def around(node: "Node") -> Iterator["Node"]:
-    """The nodes that hold it, from the inside out."""
-    parent = node.parent
-    while parent is not None:
-        yield parent
-        parent = parent.parent
-
-
 def is_string(node: "Node") -> bool:
     return node.type in _STRINGS or node.type in _BLOCKS
 

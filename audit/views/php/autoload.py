@@ -60,9 +60,13 @@ def expected_paths(package: PackageView, name: str) -> Iterator[str]:
     """Where PSR-4 and PSR-0 look for a type."""
     for standard, prefix, folder in _roots(package):
         if name.startswith(prefix):
-            namespace, separator, short = name.rpartition("\\")
-            rest = name[len(prefix) :] if standard == "psr-4" else namespace + separator + short.replace("_", "/")
-            yield paths.join(folder, rest.replace("\\", "/").lstrip("/") + ".php")
+            yield class_path(standard, prefix, folder, name)
+
+
+def class_path(standard: str, prefix: str, folder: str, name: str) -> str:
+    namespace, separator, short = name.rpartition("\\")
+    rest = name[len(prefix) :] if standard == "psr-4" else namespace + separator + short.replace("_", "/")
+    return paths.join(folder, rest.replace("\\", "/").lstrip("/") + ".php")
 
 
 @derived

@@ -10,6 +10,7 @@ from audit.readers.documents import read_document
 from audit.readers.values import items, leaves, string, table
 from audit.views.derived import derived
 from audit.views.package import PackageView
+from audit.views.php.autoload import class_path
 from audit.views.repository import RepositoryView
 
 _SECTIONS = ("autoload", "autoload-dev")
@@ -43,9 +44,7 @@ class Root(NamedTuple):
     folder: str
 
     def path(self, name: str) -> str:
-        namespace, separator, short = name.rpartition("\\")
-        rest = name[len(self.prefix) :] if self.standard == "psr-4" else namespace + separator + short.replace("_", "/")
-        return paths.join(self.folder, rest.replace("\\", "/").lstrip("/") + ".php")
+        return class_path(self.standard, self.prefix, self.folder, name)
 
 
 class Suppliers:
