@@ -14,9 +14,11 @@ from audit.languages.settings import SPREAD, Computed, ScriptSettings
 from audit.languages.syntax import dialect_of
 from audit.model import Unverified
 from audit.tools.catalogue import tool_named
+from audit.tools.index import summaries
 from audit.tools.interface import Tool, ToolFile
 from audit.tools.settings import Settings, layers, locate, parsed, settings_in
 from audit.tools.terms import Fact, is_named
+from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import RepositoryView
 from invariants.quality.tool_settings.leaves import leaves_of
@@ -29,6 +31,7 @@ IGNORED_PATHS = "ignores"
 _SWITCH = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 _BASES = ("extends", "preset", "rule.ref")
 _MOST_IMPORTS = 4
+_NOT_A_TOPIC = {"eslint", "typescript", "report", "prefer", "require"}
 
 
 @derived
@@ -140,11 +143,29 @@ def other_facts(repository: RepositoryView, name: str, folder: str) -> tuple[Fac
     return tuple(fact._replace(imported=is_alone) for fact in found)
 
 
-def may_lose_nothing(tool: Tool, key: str, old: Sequence[Fact], new: Sequence[Fact]) -> bool:
-    """Whether a rule that is switched off may still run under another name, or never ran before its preset came."""
+def may_lose_nothing(tool: Tool, key: str, old: Sequence[Fact], new: Sequence[Fact], change: ChangeView) -> bool:
+    """Whether a rule that is switched off may run under another name or tool, or never ran before its preset came."""
     had, has = ({fact.value for fact in side if fact.key == "extends"} for side in (old, new))
     is_new = bool(has - had) and all(fact.key != key for fact in old)
-    return is_named(key, tool.terms.rules) and (is_new or has_successor(key, old, new))
+    may_run = is_new or has_successor(key, old, new)
+    return is_named(key, tool.terms.rules) and (may_run or may_be_handed_over(tool, key, change))
+
+
+def may_be_handed_over(tool: Tool, key: str, change: ChangeView) -> bool:
+    """Whether another checker's settings gain a word of a rule's name, such as `sortImports` for `import/order`."""
+    rule = key.removesuffix(".level").rpartition(".")[2]
+    words = {word.lower().removesuffix("s") for word in re.findall("[A-Za-z][a-z]{3,}", rule)} - _NOT_A_TOPIC
+    others = {one.name for one in summaries().values() if one.ecosystem == tool.ecosystem} - {tool.name}
+    for path in change.paths:
+        if (name := re.match(r"\.?([a-z]+?)(?:rc\b|\.config\.|\.(?:jsonc?|toml)$)", paths.basename(path))) and name[
+            1
+        ] in others:
+            old, new = (
+                decode_text(tree.read(path)).lower() if tree.is_file(path) else "" for tree in (change.old, change.new)
+            )
+            if any(new.count(word) > old.count(word) for word in words):
+                return True
+    return False
 
 
 def has_successor(key: str, old: Sequence[Fact], new: Sequence[Fact]) -> bool:

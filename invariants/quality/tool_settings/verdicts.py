@@ -15,7 +15,13 @@ from audit.tools.terms import OPERANDS, Fact, is_named, is_stated, squashed
 from audit.views.change import ChangeView
 from invariants.quality.difference import Difference, Outcome
 from invariants.quality.tool_settings.arguments import key_of
-from invariants.quality.tool_settings.facts import IGNORED_PATHS, has_successor, line_of, may_lose_nothing
+from invariants.quality.tool_settings.facts import (
+    IGNORED_PATHS,
+    has_successor,
+    line_of,
+    may_be_handed_over,
+    may_lose_nothing,
+)
 from invariants.quality.tool_settings.leaves import BLOCK_IGNORES, OPTIONS
 from invariants.quality.tool_settings.uses import Use, picks_tests
 
@@ -91,10 +97,11 @@ class Comparison(NamedTuple):
             return
         if (added and self._is_settled(added[-1], True)) or (now is None and was == 0):
             return
-        # A deleted rule may come back with a new preset, or under another pattern of files.
+        # A deleted rule may come back with a new preset, under another pattern of files, or in another tool.
         said = self.old.said
         fresh = (fact for fact in self.new.facts if fact.said not in said)
         may_return = now is None and any(one.computed or one.key in ("extends", rule.key) for one in fresh)
+        may_return = may_return or may_be_handed_over(self.tool, rule.key, self.change)
         is_reported = bool(added) and self._is_compared(added[-1]) and _role(self.tool, added[-1]) is Role.IGNORE
         is_weaker = was == 2 and not may_return and not is_reported and self._applied(rule)
         if is_weaker or now is not None or was == 2 or warnings_fail:
@@ -181,7 +188,7 @@ class Comparison(NamedTuple):
         is_more = is_added and role is Role.INCLUDE and fact.key != OPERANDS and not fact.value.startswith("!")
         if is_more and any((one.key, one.scope) == (fact.key, fact.scope) for one in self.old.facts):
             return True
-        if is_added and may_lose_nothing(tool, fact.key, self.old.facts, self.new.facts):
+        if is_added and may_lose_nothing(tool, fact.key, self.old.facts, self.new.facts, self.change):
             return False
         if any(one.said[:2] == (tool.strictness.all_files_key, "true") for one in self.new.facts):
             return False

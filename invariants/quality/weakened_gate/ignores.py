@@ -62,7 +62,8 @@ def _may_be_harmless(package: PackageView, state: PackageView, tool: Tool, old: 
     if not (tool.terms.rules and old.settings and now.settings):
         return False
     before = settings_facts(state.repository, tool.name, old.settings)
-    return may_lose_nothing(tool, key, before, settings_facts(package.repository, tool.name, now.settings))
+    after = settings_facts(package.repository, tool.name, now.settings)
+    return may_lose_nothing(tool, key, before, after, package.repository.since(state.repository))
 
 
 def _number(text: str) -> float:

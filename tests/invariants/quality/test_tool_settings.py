@@ -348,3 +348,18 @@ def test_settings_that_are_deleted_for_another_runner_prove_no_lost_test(project
     project.publish({"phpunit.xml.dist": before, "tests/DelayTest.php": test})
     project.update("composer.json", {"scripts": {"test": "testo", "old": "phpunit"}}).write({"phpunit.xml.dist": suite})
     assert len(project.check("--offline", "--only", "weakened-gate").findings()) == errors
+
+
+@pytest.mark.parametrize(
+    ("rules", "other", "expected"),
+    [
+        ("", {".oxfmtrc.json": '{"sortImports": true}'}, "?eslint:rules.import/order"),
+        ("'import/order': 'off'", {".prettierrc": '{"importOrder": ["^@"]}'}, "?eslint:rules.import/order"),
+        ("", {".oxfmtrc.json": '{"printWidth": 80}'}, "!eslint:rules.import/order=none"),
+        ("", {"notes.json": '{"sortImports": true}'}, "!eslint:rules.import/order=none"),
+    ],
+)
+def test_a_rule_that_another_checker_may_take_over_is_a_review(project, rules, other, expected):
+    project.start("npm").publish(FILES["npm"] | {"eslint.config.js": eslint("'import/order': 2, semi: 2")})
+    project.write({"eslint.config.js": eslint(f"semi: 2, {rules}")} | other)
+    assert verdicts(project) == [expected]
