@@ -27,10 +27,10 @@ class Tag(NamedTuple):
 
 
 def releases_among(tags: Iterable[Tag]) -> list[list[Tag]]:
-    """The tags with a version, grouped by commit, the newest first."""
+    """The tags with a version, grouped by commit, the newest first. A snapshot, `0.0.0-nightly`, is no release."""
     by_commit: dict[str, list[Tag]] = {}
     for tag in sorted(tags, key=lambda tag: (tag.created, tag.name), reverse=True):
-        if tag.number:
+        if tag.number and not tag.number.startswith("0.0.0"):
             by_commit.setdefault(tag.commit, []).append(tag)
     return list(by_commit.values())
 
@@ -57,7 +57,8 @@ def released(release: Sequence[Tag], packages: Sequence[Mapping[str, Any]], all_
         chosen = stating + [package for package in named if best or package["ecosystem"] not in numbered]
         found |= {package["name"]: f"{package['name']}@{tag.number}" for package in chosen}
         if stating and version and not tag.label:
-            found |= {one["name"]: f"{one['name']}@{one['version']}" for one in _in_step(version, public, all_tags)}
+            along = [*_in_step(version, public, all_tags), *_newcomers(stating, public)]
+            found |= {one["name"]: f"{one['name']}@{one['version']}" for one in along}
     return sorted(found.values())
 
 
@@ -67,6 +68,13 @@ def _in_step(tagged: Version, public: Sequence[Mapping[str, Any]], all_tags: Seq
     lower = {one for one, count in counts.items() if one and count > 1 and one.numbers[0] < tagged.numbers[0]}
     untagged = {one for one in lower if any(one.numbers)} - {parse_version(tag.number or "") for tag in all_tags}
     return [package for package in public if parse_version(package["version"] or "") in untagged]
+
+
+def _newcomers(stating: Sequence[Mapping[str, Any]], public: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """The packages that have joined a group in lockstep since its last release, and still have their first number."""
+    group = [package["ecosystem"] for package in stating if package["last_release"]]
+    fresh = (package for package in public if not package["last_release"] and (package["version"] or "").strip("0."))
+    return [package for package in fresh if group.count(package["ecosystem"]) > 1]
 
 
 def _likeness(tag: Tag, package: Mapping[str, Any]) -> int:

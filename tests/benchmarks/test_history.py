@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks.history.releases import Tag, released
+from benchmarks.history.releases import Tag, released, releases_among
 from tests.support.project import PROJECT
 
 
@@ -18,6 +18,8 @@ from tests.support.project import PROJECT
         (["core@3.0.1"], {"core": "3.0.1", "earlier": "3.0.1"}, ["core@3.0.1"]),
         (["v2.1.0", "labs/v0.9.0"], {"core": "2.1.0", "trial": "0.9.0"}, ["core@2.1.0", "trial@0.9.0"]),
         (["v1.4.0"], {"sdk": "1.4.0", "a": "0.6.0", "b": "0.6.0", "c": "0.1.0"}, ["a@0.6.0", "b@0.6.0", "sdk@1.4.0"]),
+        (["v2.0.0"], {"a": "2.0.0", "b": "2.0.0", "new": "0.1.0"}, ["a@2.0.0", "b@2.0.0", "new@0.1.0"]),
+        (["v2.0.0"], {"a": "2.0.0", "new": "0.1.0"}, ["a@2.0.0"]),
     ],
 )
 def test_tags_release_the_packages_with_their_version_or_name(tags, versions, expected):
@@ -28,11 +30,17 @@ def test_tags_release_the_packages_with_their_version_or_name(tags, versions, ex
             "path": name,
             "version": number,
             "private": False,
+            "last_release": None if name == "new" else "earlier",
             "ecosystem": "npm" if name == "js" else "composer",
         }
         for name, number in versions.items()
     ]
     assert released(release, packages, [*release, Tag("earlier@3.0.1", "a", 1)]) == expected
+
+
+def test_a_nightly_snapshot_is_no_release():
+    release = Tag("v9.7.5", "a", 1)
+    assert releases_among([release, Tag("v0.0.0-nightly-3254bf9", "b", 2)]) == [[release]]
 
 
 def test_a_replay_blocks_what_was_new_on_its_day_and_sets_old_debt_aside(project):
