@@ -30,7 +30,7 @@ def changed_expectations(package: PackageView) -> Iterator[Finding | Unverified]
     yield from unread.values()
     findings = []
     for pairing in pairings:
-        if (new := pairing.new) and (changed := edited_expectations(package.change, pairing)):
+        if (new := pairing.new) and (changed := edited_expectations(package, pairing)):
             before, after = changed[0]
             more = f", and {len(changed) - 1} more changed" if len(changed) > 1 else ""
             message = f"{new.case.title} {_contrast(before.expected, after.expected)}{more}"
@@ -38,14 +38,14 @@ def changed_expectations(package: PackageView) -> Iterator[Finding | Unverified]
     yield from summarised(findings, "tests expect other values than before")
 
 
-def edited_expectations(change: ChangeView, pairing: Pairing) -> list[tuple[Assertion, Assertion]]:
+def edited_expectations(package: PackageView, pairing: Pairing) -> list[tuple[Assertion, Assertion]]:
     """Each assertion before and after its expected value was edited, unless the test keeps all that it asserted."""
     old, new, same = pairing
     if not (same and old and new and old.case.body and new.case.body):
         return []
     pairs = _replaced(old.case.body.assertions, new.case.body.assertions)
-    changed = [pair for pair in pairs if _differs(*pair, change)]
-    return [] if changed and is_whole(change, old) else changed
+    changed = [pair for pair in pairs if _differs(*pair, package.change)]
+    return [] if changed and is_whole(package, old) else changed
 
 
 def _replaced(old: Sequence[Assertion], new: Sequence[Assertion]) -> Iterator[tuple[Assertion, Assertion]]:

@@ -34,7 +34,7 @@ def disabled_tests(package: PackageView) -> Iterator[Finding | Unverified]:
             continue
         title = old.case.title
         if not new:
-            if is_whole(package.change, old):
+            if is_whole(package, old):
                 continue
             if replacement := _replacement(old, new_tests):
                 message = f"the test {title} is gone, and {replacement.case.name} stands in its place"
@@ -60,7 +60,7 @@ def is_disabled(package: PackageView, pairing: Pairing) -> bool:
 
 def _why_emptied(package: PackageView, old: Test, new: Test) -> str | None:
     fault = why_empty(package, new) if old.case.body and old.case.body.asserts and not _is_skipped(new) else None
-    return None if fault and is_whole(package.change, old) else fault
+    return None if fault and is_whole(package, old) else fault
 
 
 def _replacement(old: Test, new_tests: list[Test]) -> Test | None:

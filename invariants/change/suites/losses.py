@@ -48,6 +48,9 @@ class Comparison:
         self._arrived = _by_topic(arrived)
 
     def losses(self, old: Sequence[Check], new: Sequence[Check]) -> Iterator[Loss]:
+        return (loss for _, loss in self.lost(old, new))
+
+    def lost(self, old: Sequence[Check], new: Sequence[Check]) -> Iterator[tuple[Check, Loss]]:
         before, after = set(old), set(new)
         if not (missing := [check for check in old if check not in after]):
             return
@@ -55,7 +58,7 @@ class Comparison:
         known = {step for check in old for step in check.steps}
         for check in missing:
             if loss := self._loss(check, topics.get(check.claim.subject.topic, []), fresh, known):
-                yield loss
+                yield check, loss
 
     def _loss(self, old: Check, own: list[Check], fresh: Collection[Check], known: set[Term]) -> Loss | None:
         """`own` are the test's assertions on the same topic, and `fresh` all those that it did not have."""

@@ -1,6 +1,7 @@
-"""Works out, once for a change, which of each test's assertions it keeps."""
+"""Works out which of the assertions of a package's tests a change keeps."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,21 +10,25 @@ from itertools import islice
 from typing import NamedTuple
 
 from audit.formats import paths
+from audit.formats.text import decode_text
 from audit.git.snapshot import Snapshot
 from audit.languages.interface import language_of, languages
 from audit.languages.suites.cases import read_suite
 from audit.languages.suites.model import Effect, Words
+from audit.languages.suites.tracing.reach import Reach
 from audit.languages.suites.tracing.state import Check
+from audit.languages.suites.tracing.terms import SYNONYMS
 from audit.languages.syntax import dialect_of
 from audit.model import Unverified
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.edits import Edit, edits_among
+from audit.views.package import PackageView
 from invariants.change.suites.files import is_named_as_test, is_test_code, stem_of
-from invariants.change.suites.lineage import Pairing, is_fixture_or_vendored, suites_of, whole_lineage
+from invariants.change.suites.lineage import Pairing, is_fixture_or_vendored, lineage, suites_of, whole_lineage
 from invariants.change.suites.losses import COMPOUND, Comparison, Loss
 from invariants.change.suites.similarity import Test
-from invariants.change.suites.traced import checks_of, support_of
+from invariants.change.suites.traced import Tracer, support_of
 
 _MOST_LOSSES = 10
 _MOST_DEPENDENTS = 10
@@ -55,54 +60,130 @@ class Retention(NamedTuple):
     unread: dict[str, Unverified]
 
 
+class _Sides:
+    """Traces pairs of tests in the two trees of a change."""
+
+    def __init__(self, change: ChangeView) -> None:
+        self._old, self._new = Tracer(change.old), Tracer(change.new)
+
+    def before(self, test: Test | None) -> dict[Check, None]:
+        return dict.fromkeys(self._old.checks(test.edit.old_path or "", test.case) if test else ())
+
+    def after(self, test: Test | None) -> dict[Check, None]:
+        return dict.fromkeys(self._new.checks(test.edit.new_path or "", test.case) if test else ())
+
+    def reached_before(self, test: Test) -> Reach | None:
+        return self._old.reach(test.edit.old_path or "", test.case)
+
+    def reached_after(self, test: Test) -> Reach | None:
+        return self._new.reach(test.edit.new_path or "", test.case)
+
+
+class _Names(NamedTuple):
+    """The words of a lost assertion's subject, without which no other test can have taken it over."""
+
+    reached: frozenset[str]
+    """The names, which such a test has to reach."""
+    written: frozenset[str]
+    """The names and strings in the old test's own file, which a file of another package has to hold too."""
+
+
 @derived
-def retention(change: ChangeView) -> Retention:
-    traced, unread = [], dict[str, Unverified]()
-    users = _users_of_edited_support(change)
-    pairings, tests = (*whole_lineage(change).pairings, *_unedited_tests(change, users)), {}
-    for old, new, _ in sorted(pairings, key=lambda pairing: [test.edit.path for test in pairing[:2] if test]):
-        if old and new and new.edit.path not in users and _is_untouched(change, old, new):
+def retention(package: PackageView) -> Retention:
+    """Covers the old tests that lie in the package, before the change or after it."""
+    change, own = package.change, _pairings_of(package)
+    sides, unread, tests = _Sides(change), dict[str, Unverified](), {}
+    arrived, doubtful, sought = list[Check](), [], set[_Names]()
+    for old, new, _ in own:
+        if not old or (new and _is_untouched(change, old, new)):
+            continue
+        reach = sides.reached_before(old)
+        if new and reach and (now := sides.reached_after(new)) and reach.code == now.code:
             continue
         try:
-            before, after = _checks(old, True), _checks(new, False)
+            before, after = sides.before(old), sides.after(new)
         except Unverified as cause:
             unread |= {test.edit.path: cause for test in (old, new) if test}
             continue
-        if old and before == after:
-            tests[old] = Retained(old, new, [], bool(before))
+        arrived += [check for check in after if check not in before] if new and _runs(new) else []
+        if lost := [check for check, _ in Comparison((), frozenset()).lost(list(before), list(after))]:
+            doubtful.append((old, new, list(before), list(after)))
+            sought.update(_names_in(check, reach, _words_of(change.old, old.edit.old_path or "")) for check in lost)
         else:
-            traced.append((old, new, before, after))
-    arrived = [
-        check
-        for _, new, before, after in traced
-        if new and all(mark.effect is Effect.FOCUSED for mark in new.case.marks)
-        for check in (after if not before else [one for one in after if one not in before])
-    ]
-    lenient, strict = Comparison(arrived, _moved_words(change)), Comparison(arrived, frozenset())
-    for old, new, before, after in traced:
-        if old:
-            is_kept = not any(strict.losses(list(before), list(after)))
-            losses = [] if is_kept else list(islice(lenient.losses(list(before), list(after)), _MOST_LOSSES))
-            tests[old] = Retained(old, new, losses, is_kept and bool(before))
+            tests[old] = Retained(old, new, [], bool(before))
+    if doubtful:
+        arrived += _arrivals(change, own, sides, sought)
+        lenient, strict = Comparison(arrived, _moved_words(change)), Comparison(arrived, frozenset())
+        for old, new, was, is_now in doubtful:
+            is_kept = not any(strict.losses(was, is_now))
+            losses = list(islice(lenient.losses(was, is_now), _MOST_LOSSES)) if new and not is_kept else []
+            tests[old] = Retained(old, new, losses, is_kept)
     return Retention(tests, unread)
 
 
-def is_whole(change: ChangeView, old: Test) -> bool:
-    found = retention(change).tests.get(old)
+def is_whole(package: PackageView, old: Test) -> bool:
+    found = retention(package).tests.get(old)
     return bool(found and found.is_whole)
 
 
-def _checks(test: Test | None, is_old: bool) -> dict[Check, None]:
-    if not test:
-        return {}
-    tree, path = (test.edit.old, test.edit.old_path) if is_old else (test.edit.new, test.edit.new_path)
-    return dict.fromkeys(checks_of(tree, path or "", test.case))
+def _pairings_of(package: PackageView) -> list[Pairing]:
+    change, owner = package.change, package.repository.owner
+    files = {path for path in _by_file(change) if owner(path) is package}
+    found = [*lineage(package).pairings, *(pairing for path in sorted(files) for pairing in _by_file(change)[path])]
+    found += _unedited_tests(change, {path for path in _users_of_edited_support(change) if owner(path) is package})
+    distinct = {id(pairing): pairing for pairing in found}.values()
+    return sorted(distinct, key=lambda pairing: [test.edit.path for test in pairing[:2] if test])
+
+
+@derived
+def _by_file(change: ChangeView) -> dict[str, list[Pairing]]:
+    """The pairings by the file of the new test or, for a deleted test, of the old one."""
+    found: dict[str, list[Pairing]] = {}
+    for pairing in whole_lineage(change).pairings:
+        if test := pairing.new or pairing.old:
+            found.setdefault(test.edit.path, []).append(pairing)
+    return found
+
+
+def _runs(test: Test) -> bool:
+    return all(mark.effect is Effect.FOCUSED for mark in test.case.marks)
+
+
+def _names_in(check: Check, reach: Reach | None, in_file: frozenset[str]) -> _Names:
+    subject = check.claim.subject
+    terms = [term for term in subject.walk() if term.text in subject.topic]
+    names = frozenset(term.text for term in terms if term.name and term.text not in SYNONYMS.values())
+    strings = " ".join(term.text for term in terms if term.kind == "literal" and term.text[:1] == '"')
+    return _Names(names.intersection(reach.words if reach else ()), in_file & {*names, *re.findall(r"\w+", strings)})
+
+
+def _arrivals(change: ChangeView, own: list[Pairing], sides: _Sides, sought: set[_Names]) -> Iterator[Check]:
+    """What the package's new tests and other packages' edited ones newly assert, if it may be one of those sought."""
+    taken = set(map(id, own))
+    for path, pairings in sorted(_by_file(change).items()):
+        added = [one for one in pairings if id(one) in taken and not one.old]
+        foreign = [one for one in pairings if id(one) not in taken and one.new and one.new.case.body]
+        words = _words_of(change.new, path) if foreign else frozenset()
+        wanted = {names.reached for names in sought if added or (names.written and names.written <= words)}
+        for old, new, _ in (*added, *foreign) if wanted else ():
+            if not (new and _runs(new)):
+                continue
+            if not (reach := sides.reached_after(new)) or any(map(reach.words.issuperset, wanted)):
+                # The package that holds an old test reports why it cannot be traced.
+                with suppress(Unverified):
+                    before = sides.before(old)
+                    yield from (check for check in sides.after(new) if check not in before)
+
+
+@derived
+def _words_of(tree: Snapshot, path: str) -> frozenset[str]:
+    return frozenset(map(sys.intern, re.findall(r"\w+", decode_text(tree.read(path)))))
 
 
 def _is_untouched(change: ChangeView, old: Test, new: Test) -> bool:
     if old.edit is not new.edit or old.case.body or new.case.body or old.case.groups != new.case.groups:
         return False
-    return _edits_only_tests(change, old.edit.path)
+    return new.edit.path not in _users_of_edited_support(change) and _edits_only_tests(change, old.edit.path)
 
 
 @derived
@@ -132,6 +213,7 @@ def _imported(lines: Words) -> set[tuple[str, str]]:
     return found
 
 
+@derived
 def _users_of_edited_support(change: ChangeView) -> set[str]:
     """The test files that draw on an edited helper, base class or `conftest.py`."""
     tests = cache(partial(_test_sources, change.new))
@@ -188,6 +270,7 @@ def _edited_definitions(edit: Edit) -> set[bytes]:
     return names
 
 
+@derived
 def _moved_words(change: ChangeView) -> frozenset[str]:
     """The words that the change added to a file of the code under test, or removed from one."""
     found: set[bytes] = set()

@@ -2,11 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TypeVar
 
 from audit.formats import paths
 from audit.git.snapshot import Snapshot
 from audit.languages.interface import language_of, languages
 from audit.languages.suites.model import Case
+from audit.languages.suites.tracing.reach import Reach
 from audit.languages.suites.tracing.state import Check
 from audit.languages.suites.tracing.traces import Traces
 from audit.languages.suites.tracing.values import TooLong
@@ -16,15 +20,34 @@ from audit.model import Unverified
 from audit.views.derived import derived
 from invariants.change.suites.files import is_test_code
 
+T = TypeVar("T")
+
 _INDEXES = ("index", "__init__")
 
 
-def checks_of(tree: Snapshot, path: str, case: Case) -> list[Check]:
-    language = language_of(dialect_of(path) or "").name
-    try:
-        return _traces(tree, language).checks(path, case, support_of(tree, path))
-    except (TooLong, RecursionError):
-        raise Unverified(f"{path}: {case.name} is too long or too deeply nested to follow; split it") from None
+class Tracer:
+    """Traces the tests of one tree. It holds the syntax trees of their support files, so keep it only for a while."""
+
+    def __init__(self, tree: Snapshot) -> None:
+        self._tree = tree
+        self._traces = cache(partial(_traces, tree))
+
+    def checks(self, path: str, case: Case) -> list[Check]:
+        return self._ask(Traces.checks, path, case)
+
+    def reach(self, path: str, case: Case) -> Reach | None:
+        """None if the search fails. It reads more files than a trace does, so the trace may still succeed."""
+        try:
+            return self._ask(Traces.reach, path, case)
+        except Unverified:
+            return None
+
+    def _ask(self, question: Callable[[Traces, str, Case, list[str]], T], path: str, case: Case) -> T:
+        traces = self._traces(language_of(dialect_of(path) or "").name)
+        try:
+            return question(traces, path, case, support_of(self._tree, path))
+        except (TooLong, RecursionError):
+            raise Unverified(f"{path}: {case.name} is too long or too deeply nested to follow; split it") from None
 
 
 @derived
@@ -39,7 +62,6 @@ def support_of(tree: Snapshot, path: str) -> list[str]:
     return [name for name in names if name != path and name in tree.files]
 
 
-@derived
 def _traces(tree: Snapshot, language: str) -> Traces:
     def read(path: str) -> tuple[bytes, Dialect]:
         return source_of(tree.read(path)), dialect_of(path) or ""

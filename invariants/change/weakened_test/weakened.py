@@ -14,7 +14,7 @@ from invariants.change.suites.summary import summarised
 
 def weakened_tests(package: PackageView) -> Iterator[Finding | Unverified]:
     pairings, unread = lineage(package)
-    tests, untraced = retention(package.change)
+    tests, untraced = retention(package)
     yield from unread.values()
     yield from (cause for path, cause in untraced.items() if package.repository.owner(path) is package)
     paired = {pairing.old: pairing for pairing in pairings}
@@ -25,7 +25,7 @@ def weakened_tests(package: PackageView) -> Iterator[Finding | Unverified]:
         if pairing := paired.get(old):
             if is_disabled(package, pairing):
                 continue
-            if edited := len(edited_expectations(package.change, pairing)):
+            if edited := len(edited_expectations(package, pairing)):
                 is_one_cause = len(losses) <= edited
                 losses = [] if is_one_cause else [loss for loss in losses if loss.kind is Kind.GONE]
         if losses:

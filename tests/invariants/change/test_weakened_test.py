@@ -357,3 +357,29 @@ def test_a_file_that_leaves_the_reach_of_the_runner_is_disabled(project):
     assert {name: rows[0][0] for name, rows in found.items()} == dict.fromkeys(
         ("CartTests.php", "a.off.ts", "test_a.py"), "disabled-test"
     )
+
+
+def test_an_unedited_test_is_weakened_by_whatever_it_reaches(project):
+    check = "def check_sum(a):\n    assert a == 2\n"
+    before = {
+        "tests/helpers.py": check,
+        "tests/test_late.py": "def test_a():\n    from helpers import check_sum\n    check_sum(late())\n",
+        "tests/test_computed.py": "class TestA:\n    def check_sum(self, a):\n        assert a == 2\n"
+        "    def test_a(self):\n        getattr(self, 'check_' + 'sum')(computed())\n",
+        "tests/test_table.py": f"{check}STEPS = [check_sum]\ndef test_a():\n    STEPS[0](listed())\n",
+        "tests/test_apart.py": f"{check}def test_a():\n    assert apart()\n",
+        "tests/ShopCase.php": "<?php class ShopCase { function setUp() { $this->cart = $this->make(); } }",
+        "tests/CartTest.php": "<?php class CartTest extends ShopCase {\nfunction make() { return new Cart(a == 2); }\n"
+        "function testSums() { self::assertTrue($this->cart->isOpen()); } }",
+    }
+    found = audit(project, before, {path: text.replace("a == 2", "a") for path, text in before.items()})
+    assert sorted(found) == ["CartTest.php", "test_computed.py", "test_late.py", "test_table.py"]
+
+
+def test_an_assertion_may_move_to_another_package(project):
+    project.start("python", "core", "core").start("python", "shop", "shop")
+    test = "def test_{0}():\n    assert ready()\n    assert {0}(2) == 2\n".format
+    before = {f"core/tests/test_{name}.py": test(name) for name in ("total", "tax")}
+    after = {path: text.rpartition("    assert")[0] for path, text in before.items()}
+    after["shop/tests/test_sums.py"] = "def test_sums():\n    assert total(2) == 2\n    assert tax(3) == 2\n"
+    assert list(audit(project, before, after)) == ["test_tax.py"]

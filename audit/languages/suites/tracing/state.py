@@ -1,5 +1,6 @@
 """The variables, functions and results of a trace."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -51,6 +52,14 @@ class Scope:
         """The fixtures that every test gets without asking."""
         marked = ((function, part) for function, mark in self._decorated() for part in mark.parts[1:])
         return [function.text for function, part in marked if part == _AUTOUSE]
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The names by their first word, which leaves out a sign such as `$`."""
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(word[0] if (word := re.search(r"\w+", name)) else "", []).append(name)
+        return found
 
     def _decorated(self) -> Iterator[tuple[Term, Term]]:
         for value in self.names.values():

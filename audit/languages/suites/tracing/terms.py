@@ -9,7 +9,7 @@ from audit.languages.suites.model import Words
 
 _LARGEST = 3000
 _NAMED = {"literal", "name", "import", "attribute", "operator", "class"}
-_SYNONYMS = {"createStub": "createMock", "MagicMock": "Mock"}
+SYNONYMS = {"createStub": "createMock", "MagicMock": "Mock"}
 _ARITHMETIC = {"+": add, "-": sub, "*": mul}
 _FALSY = {"false", "null", "undefined", "0", '"'}
 
@@ -48,7 +48,7 @@ class Term:
             parts = ()
         inner = tuple(chain.from_iterable([part.words for part in parts]))
         if self.kind in _NAMED:
-            return (*inner, _SYNONYMS.get(self.text, self.text))
+            return (*inner, SYNONYMS.get(self.text, self.text))
         if self.kind == "keyword":
             return (f"={self.text}", *inner)
         return inner or (("[]",) if self.kind in ("list", "map") else ())

@@ -10,10 +10,13 @@ from audit.languages.suites.model import Case
 from audit.languages.suites.tracing.calls import Calls
 from audit.languages.suites.tracing.checks import checks_among
 from audit.languages.suites.tracing.lowering import lower
+from audit.languages.suites.tracing.reach import Known, Reach, Search
 from audit.languages.suites.tracing.state import Check, Class, Closure, Declared, Frame, Guard, Scope
 from audit.languages.suites.tracing.terms import NOTHING, NULL, Term, elements, item, merged
+from audit.languages.suites.tracing.values import TooLong
 from audit.languages.syntax import Dialect, parse
 from audit.languages.tests import Tests
+from audit.model import Unverified
 
 _MOST_RUNS = 1000
 _LENIENT = re.compile(r"skip|xfail|flaky|retry")
@@ -33,17 +36,14 @@ class Traces:
         self._tests, self._read, self._locate = tests, read, locate
         self._files: dict[str, tuple[Scope, Calls]] = {}
         self._drawn_on: set[str] = set()
+        self._too_long: set[str] = set()
+        """The files that could be loaded only in part, and so seem to have fewer tests and helpers."""
         self._latest = ""
+        self._mentions: Known = {}
 
     def checks(self, path: str, case: Case, support: Sequence[str]) -> list[Check]:
         """What a test asserts. `support` lists the files that apply to it without an import, the nearest first."""
-        if self._latest != path and self._latest not in self._drawn_on:
-            self._files.pop(self._latest, None)
-        self._latest = path
-        shared = [self._support(other) for other in support]
-        scope, loaded = self._file(path)
-        if shared and self._tests.shares_functions:
-            scope.parent = shared[0]
+        scope, loaded, shared = self._open(path, support)
         found: list[Check] = []
         for declared in loaded.declared.get(case.line, ()):
             for row in declared.rows[:_MOST_RUNS]:
@@ -58,6 +58,35 @@ class Traces:
                     ready.prepare(test, scopes)
                 found += ready.fork().function_test(test, given, scopes)
         return list(dict.fromkeys(found))
+
+    def reach(self, path: str, case: Case, support: Sequence[str]) -> Reach:
+        """All that `checks` could draw on for a test."""
+        scope, loaded, shared = self._open(path, support)
+        run, terms, scopes = self._run(), list[Term](), list[Scope]()
+        for declared in loaded.declared.get(case.line, ()):
+            scopes += declared.scope.outwards()
+            given = [*(Term("list", "", *row) for row in declared.rows), *declared.steps]
+            given += [] if declared.throws is None else [Term("throw", "", *declared.throws)]
+            terms += [declared.body, *given, *(Term("if", *guard) for guard in declared.guards)]
+        if test := self._function(scope, case):
+            scopes += [*(owner.members for owner in run.ancestry(test.owner)), *scope.outwards(), *shared]
+            terms += [test, *(test.owner.decorators if test.owner else ())]
+        for one in scopes:
+            terms += [*one.steps, *one.before_each, *(Term("keyword", *hook) for hook in one.hooks)]
+            terms += [Term("name", name) for name in one.autouse]
+        return Search(run, self._mentions).reach(terms, (*_SET_UP, *_TEAR_DOWN), scopes, path)
+
+    def _open(self, path: str, support: Sequence[str]) -> tuple[Scope, Calls, list[Scope]]:
+        if self._latest != path:
+            self._mentions.clear()
+            if self._latest not in self._drawn_on:
+                self._files.pop(self._latest, None)
+        self._latest = path
+        shared = [self._support(other) for other in support]
+        scope, loaded = self._file(path)
+        if shared and self._tests.shares_functions:
+            scope.parent = shared[0]
+        return scope, loaded, shared
 
     def _function(self, scope: Scope, case: Case) -> Closure | None:
         """The function that the runner would call. A later one of the same name hides an earlier one."""
@@ -80,13 +109,22 @@ class Traces:
         return self._file(path)[0]
 
     def _file(self, path: str) -> tuple[Scope, Calls]:
+        if path in self._too_long:
+            raise TooLong
         if path not in self._files:
             source, dialect = self._read(path)
             root = parse(source, dialect)
             scope, calls = self._files[path] = Scope(None, path), Calls(self._module, self._tests.expected_first)
-            calls.load(lower(root), scope)
-            for site in self._tests.sites(root, source) if language_of(dialect).has_macros else ():
-                calls.declared[site.line] = [Declared(lower(site.body), [[]], scope, ())]
+            try:
+                calls.load(lower(root), scope)
+                for site in self._tests.sites(root, source) if language_of(dialect).has_macros else ():
+                    calls.declared[site.line] = [Declared(lower(site.body), [[]], scope, ())]
+            except (TooLong, RecursionError):
+                self._too_long.add(path)
+                raise
+            except Unverified:
+                del self._files[path]
+                raise
         return self._files[path]
 
 
