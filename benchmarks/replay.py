@@ -9,7 +9,6 @@ It reads the commits from git and checks nothing out.
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from audit.engine.catalogue import catalogue
@@ -45,8 +44,8 @@ class Replay:
         parent = self.repository.resolve(f"{commit}^")
         vars(references).update(at=commit, base=parent, fork=parent)
         state, snapshots = RunState(), {"": tree or self.repository.snapshot(commit)}
-        workspace = replace(
-            self._workspace, references={"": references}, snapshots=snapshots, description=description, run=state
+        workspace = self._workspace.renewed(
+            references={"": references}, snapshots=snapshots, description=description, run=state
         )
         state.audited = everything(workspace)
         return workspace.top

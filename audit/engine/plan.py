@@ -7,10 +7,11 @@ from typing import Any
 from audit.engine.advice import adviser
 from audit.engine.catalogue import catalogue, require_known
 from audit.engine.report import report_of, seen_from
+from audit.engine.repositories import Repositories
 from audit.engine.request import Request
 from audit.engine.selection import repository_around, select
 from audit.engine.shards import digest_of, order_of, share, waiver_users
-from audit.engine.startup import consult_remotes, open_workspace
+from audit.engine.startup import consult_remotes, view_of
 from audit.engine.state import state_of
 from audit.engine.tasks import Task, queries_of, tasks_of
 from audit.engine.verdict import judge, verdict_of
@@ -22,20 +23,20 @@ from audit.views.declaration import Phase
 from audit.views.package import PackageView, WorkspaceView
 
 
-def check(request: Request) -> Report:
+def check(request: Request, repositories: Repositories) -> Report:
     require_known((*request.scope.only, *request.scope.skip))
-    with open_workspace(request) as (root, workspace):
-        if request.changed:
-            consult_remotes(request, [repository.references for repository in workspace.repositories])
-        packages = select(request, root, workspace)
-        consult_remotes(request, dict.fromkeys(package.repository.references for package in packages))
-        report = audit(request, root, workspace, packages)
-        if _is_nightly(request):
-            from audit.engine.release_plan import release_plan
+    root, workspace = repositories.root, view_of(request, repositories)
+    if request.changed:
+        consult_remotes(request, [repository.references for repository in workspace.repositories])
+    packages = select(request, root, workspace)
+    consult_remotes(request, dict.fromkeys(package.repository.references for package in packages))
+    report = audit(request, root, workspace, packages)
+    if _is_nightly(request):
+        from audit.engine.release_plan import release_plan
 
-            report = report._replace(plan=release_plan(workspace))
-        folder = request.this_repository and repository_around(request.start, root, workspace).prefix
-        return seen_from(folder, report) if folder else report
+        report = report._replace(plan=release_plan(workspace))
+    folder = request.this_repository and repository_around(request.start, root, workspace).prefix
+    return seen_from(folder, report) if folder else report
 
 
 def _is_nightly(request: Request) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from audit.ecosystems.manifest import Manifest
@@ -117,7 +116,7 @@ def _at_revision(revision: str, request: Request, root: Path, workspace: Workspa
         references.at = references.repository.resolve(revision)
         if references.at is None:
             raise Refused(f"--at {revision} names no commit in {references.repository.folder.name}. Fetch it.")
-    return replace(workspace)
+    return workspace.renewed()
 
 
 def _released_as(name: str, start: Path, root: Path, workspace: WorkspaceView) -> list[PackageView]:

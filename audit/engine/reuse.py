@@ -39,9 +39,12 @@ def check(request: Request) -> Report:
 
 
 def _audited(request: Request) -> Report:
-    from audit.engine import plan
+    from audit.engine.repositories import open_repositories
 
-    return plan.check(request)
+    with open_repositories(request) as repositories:
+        from audit.engine import plan
+
+        return plan.check(request, repositories)
 
 
 def _options(request: Request) -> dict[str, object]:

@@ -1,28 +1,26 @@
 """Opens a workspace: its repositories, the policy that judges them, and the views."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from audit.engine.cache import Cache
 from audit.engine.catalogue import catalogue
+from audit.engine.repositories import Repositories, open_repositories
 from audit.engine.request import Request, silently
 from audit.engine.state import RunState
 from audit.engine.threads import each
 from audit.formats.paths import POLICY_FILE
-from audit.git.memo import Memo
-from audit.git.process import on_disk
 from audit.git.repository import Repository
 from audit.git.snapshot import Snapshot
-from audit.model import Mode, Refused, Unverified
+from audit.model import Mode, Unverified
 from audit.policy.repositories import repositories_in
 from audit.policy.settings import Policy
 from audit.policy.trust import only_proposes_policy, policy_from, policy_in
 from audit.system import disk
 from audit.views.package import RepositoryView, WorkspaceView
 from audit.workspace.default_branch import named_in
-from audit.workspace.layout import child_repositories, find_root, holds_repository, names_parent
+from audit.workspace.layout import child_repositories, holds_repository, names_parent
 from audit.workspace.references import References
 
 _MOST_AT_ONCE = 4
@@ -32,28 +30,13 @@ _MOST_NAMED = 3
 @contextmanager
 def open_workspace(request: Request) -> Iterator[tuple[Path, WorkspaceView]]:
     """The root folder and the view of the workspace. Raises Refused if the workspace cannot be read."""
-    root = find_root(request.start, request.root)
-    with ExitStack() as stack:
-
-        @cache
-        def opened(prefix: str) -> Repository:
-            folder = on_disk(root, prefix)
-            staged = request.staged and folder == disk.real(request.start)
-            repository = Repository(folder, Cache(folder) if request.cache else Memo(), staged)
-            stack.callback(repository.close)
-            return repository
-
-        try:
-            top = opened("")
-            top.look_ahead()
-            # Git works while the invariants are imported.
-            catalogue()
-            yield root, _view(request, root, opened)
-        except Unverified as error:
-            raise Refused(f"Cannot read the workspace: {error}.") from None
+    with open_repositories(request) as repositories:
+        yield repositories.root, view_of(request, repositories)
 
 
-def _view(request: Request, root: Path, opened: Callable[[str], Repository]) -> WorkspaceView:
+def view_of(request: Request, workspace: Repositories) -> WorkspaceView:
+    # Git lists the files while the invariants are imported.
+    invariants, (root, opened) = catalogue(), workspace
     top = opened("")
     discovered = child_repositories(root, top.worktree.repositories)
 
@@ -94,7 +77,7 @@ def _view(request: Request, root: Path, opened: Callable[[str], Repository]) -> 
         request.scope,
         request.since_release or request.mode is Mode.RELEASE,
         request.description,
-        catalogue(),
+        invariants,
         {prefix: references_of(prefix) for prefix in repositories},
         RunState(),
         partial(_open_all, request),

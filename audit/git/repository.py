@@ -153,7 +153,7 @@ class Repository:
 
     def look_ahead(self) -> None:
         """Start listing the files and the refs in the background, since every audit needs them."""
-        if self._tracked:
+        if self._tracked and "_listed_refs" not in vars(self):
             self.git.ask_ahead(*_LIST_REFS)
 
     def snapshot(self, commit: str | None) -> Snapshot:

@@ -2,13 +2,13 @@
 
 Each of the three leads to the other two, so they share this file. They hold only navigation: `audit.workspace` finds
 packages, files and releases, and the other modules in this folder work out the rest from a view.
+They are plain classes, because importing `dataclasses` would add a tenth to the imports of every run.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Final, Protocol, TypeVar
 
 from audit.ecosystems.catalogue import ECOSYSTEMS, describe
 from audit.ecosystems.interface import Ecosystem
@@ -38,7 +38,6 @@ T = TypeVar("T")
 Answers = Mapping[Query[Any], Found[Any] | Absent | Unreachable]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class PackageView:
     """A package in one snapshot. Without a manifest it is the root, which holds the files that belong to no package.
 
@@ -46,8 +45,9 @@ class PackageView:
     clone that lacks the history.
     """
 
-    repository: "RepositoryView"
-    manifest: Manifest | None
+    def __init__(self, repository: "RepositoryView", manifest: Manifest | None) -> None:
+        self.repository: Final = repository
+        self.manifest: Final = manifest
 
     @cached_property
     def workspace(self) -> "WorkspaceView":
@@ -188,15 +188,22 @@ class PackageView:
         return other.view_of(manifest) if manifest else None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class RepositoryView:
     """One snapshot of a repository. `prefix` is its folder in the workspace; other paths are relative to that."""
 
-    workspace: "WorkspaceView"
-    prefix: str
-    references: References
-    _snapshot: Snapshot | None = None
-    _present: "RepositoryView | None" = None
+    def __init__(
+        self,
+        workspace: "WorkspaceView",
+        prefix: str,
+        references: References,
+        snapshot: Snapshot | None = None,
+        present: "RepositoryView | None" = None,
+    ) -> None:
+        self.workspace: Final = workspace
+        self.prefix: Final = prefix
+        self.references: Final = references
+        self._snapshot: Final = snapshot
+        self._present: Final = present
 
     @property
     def present(self) -> "RepositoryView":
@@ -327,25 +334,43 @@ class RunReader(Protocol):
     def is_unused(self, waiver: Waiver, package: PackageView) -> bool: ...
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class WorkspaceView:
     """All repositories under one policy, and the options of the run."""
 
-    policy: Policy
-    mode: Mode
-    as_of: date
-    scope: Scope
-    since_release: bool
-    description: str | None
-    """The author's description of the change."""
-    invariants: Mapping[str, Invariant]
-    references: Mapping[str, References]
-    """The reference commits of each repository, by its folder. The workspace root comes first."""
-    run: RunReader
-    preload: Callable[[Sequence[RepositoryView]], None]
-    """Reads several repositories in parallel, which is faster than reading each on first use."""
-    snapshots: Mapping[str, Snapshot] = field(default_factory=dict)
-    """Snapshots to audit in place of the files on disk, by the folder of their repository."""
+    def __init__(
+        self,
+        policy: Policy,
+        mode: Mode,
+        as_of: date,
+        scope: Scope,
+        since_release: bool,
+        description: str | None,
+        invariants: Mapping[str, Invariant],
+        references: Mapping[str, References],
+        run: RunReader,
+        preload: Callable[[Sequence[RepositoryView]], None],
+        snapshots: Mapping[str, Snapshot] | None = None,
+    ) -> None:
+        self.policy: Final = policy
+        self.mode: Final = mode
+        self.as_of: Final = as_of
+        self.scope: Final = scope
+        self.since_release: Final = since_release
+        self.description: Final = description
+        """The author's description of the change."""
+        self.invariants: Final = invariants
+        self.references: Final = references
+        """The reference commits of each repository, by its folder. The workspace root comes first."""
+        self.run: Final = run
+        self.preload: Final = preload
+        """Reads several repositories in parallel, which is faster than reading each on first use."""
+        self.snapshots: Final = snapshots or {}
+        """Snapshots to audit in place of the files on disk, by the folder of their repository."""
+
+    def renewed(self, **changes: Any) -> "WorkspaceView":
+        """A view that has worked nothing out yet, made from the same arguments but for these."""
+        names = WorkspaceView.__init__.__annotations__.keys() - {"return"}
+        return WorkspaceView(**{name: getattr(self, name) for name in names} | changes)
 
     @cached_property
     def repositories(self) -> Sequence[RepositoryView]:
