@@ -38,7 +38,14 @@ T = TypeVar("T")
 Answers = Mapping[Query[Any], Found[Any] | Absent | Unreachable]
 
 
-class PackageView:
+class _View:
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self) or hasattr(type(self), name):
+            raise AttributeError(f"cannot assign to {name}: a view is frozen")
+        vars(self)[name] = value
+
+
+class PackageView(_View):
     """A package in one snapshot. Without a manifest it is the root, which holds the files that belong to no package.
 
     Paths are relative to the repository. Attributes that need history raise Skipped outside git, and Unverified in a
@@ -188,7 +195,7 @@ class PackageView:
         return other.view_of(manifest) if manifest else None
 
 
-class RepositoryView:
+class RepositoryView(_View):
     """One snapshot of a repository. `prefix` is its folder in the workspace; other paths are relative to that."""
 
     def __init__(
@@ -334,7 +341,7 @@ class RunReader(Protocol):
     def is_unused(self, waiver: Waiver, package: PackageView) -> bool: ...
 
 
-class WorkspaceView:
+class WorkspaceView(_View):
     """All repositories under one policy, and the options of the run."""
 
     def __init__(
