@@ -24,12 +24,14 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     Why: the tool then reports success on code that it did not check.
     Fix: remove the directive, then correct or test the code that the tool points at.
     Subject: the directive with its codes sorted and without its reason, such as `type: ignore[arg-type]`.
+    A `noqa` silences nothing, and passes, if ruff's `select` has none of its rules and flake8 is not in use.
     Options: `tools` limits the check to the directives of these tools, such as `psalm`, `mypy` or `eslint`; `exclude`
     holds globs of files to leave out, from the package or from the workspace root.
     Blind to: fixtures, sample projects, vendored folders and `.min.js` files that no manifest ships; markers that
     a project defines in a tool's settings; comments inside the expressions of a Vue or Svelte template;
     `@ts-expect-error` in a type test such as `index.test-d.ts`, where it is an assertion.
     """
+    from invariants.quality.suppression.idle import is_idle
     from invariants.quality.suppression.reader import suppressions
 
     for item in suppressions(package, options.exclude):
@@ -37,6 +39,8 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
             yield item
             continue
         path, found = item
+        if is_idle(package.repository, path, found):
+            continue
         if tools := [tool for tool in found.tools if options.tools is None or tool in options.tools]:
             message = f"{found.directive} silences {tools[0]}"
             yield Finding(found.directive, message, path, found.line, context=found.context)

@@ -96,3 +96,33 @@ def test_an_import_package_is_shipped_under_any_name(project):
     files = ["acme/core/__init__.py", "acme/core/fixtures/a.py", "tests/fixtures/__init__.py"]
     project.start("python").publish(dict.fromkeys(files, "x = 1  # noqa\n"))
     assert _files(project) == files[:2]
+
+
+SELECT = '[lint]\nselect = ["E", "F", "B", "TCH"]\n'
+
+
+@pytest.mark.parametrize(
+    ("comment", "files", "is_error"),
+    [
+        ("noqa: BLE001", {}, False),
+        ("noqa: BLE001", {"Makefile": "lint:\n\truff check .\n"}, False),
+        ("noqa: BLE001, F401", {}, True),
+        ("noqa: TC001", {}, True),
+        ("noqa", {}, True),
+        ("noqa: BLE001", {"ruff.toml": "line-length = 100\n"}, True),
+        ("noqa: BLE001", {"ruff.toml": f'{SELECT}extend-select = ["ALL"]\n'}, True),
+        ("noqa: BLE001", {"Makefile": "lint:\n\truff check --extend-select BLE .\n"}, True),
+        ("noqa: BLE001", {"Makefile": "lint:\n\truff check --config 'lint.select=[\"BLE\"]' .\n"}, True),
+        ("noqa: BLE001", {"Makefile": "lint:\n\truff check $RULES .\n"}, True),
+        ("noqa: BLE001", {".flake8": "[flake8]\n"}, True),
+    ],
+)
+def test_a_noqa_for_rules_that_nothing_runs_silences_nothing(project, comment, files, is_error):
+    project.start("python").write({"ruff.toml": SELECT, "src/a.py": f"import os  # {comment}\n"} | files)
+    assert _files(project) == ["src/a.py"] * is_error
+
+
+def test_selecting_a_rule_does_not_make_its_old_noqa_new(project):
+    project.start("python").publish({"ruff.toml": SELECT, "src/a.py": "import os  # noqa: BLE001\n"})
+    project.write({"ruff.toml": SELECT.replace('"B"', '"B", "BLE"')})
+    assert project.check("--changed", "--offline", "--only", "suppression").code == 0

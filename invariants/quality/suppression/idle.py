@@ -1,0 +1,52 @@
+"""Tells whether a directive names only rules that no checker runs, so that it silences nothing."""
+
+import re
+from contextlib import suppress
+
+from audit.formats import paths
+from audit.model import Unverified
+from audit.tools.catalogue import tool_named
+from audit.tools.index import summaries
+from audit.tools.settings import nearest_settings
+from audit.views.derived import derived
+from audit.views.package import RepositoryView
+from invariants.quality.suppression.reader import Suppression
+
+
+def is_idle(repository: RepositoryView, path: str, found: Suppression) -> bool:
+    """Judged by today's settings even at the base, so that selecting a rule does not make its old directives new."""
+    codes = frozenset(re.findall(r"\b[A-Z]+\d+\b", found.directive))
+    return bool(codes) and _runs_none(repository.present, paths.parent(path), found.tools, codes)
+
+
+@derived
+def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], codes: frozenset[str]) -> bool:
+    name, *others = tools
+    if name not in summaries() or not (in_group := tool_named(name).strictness.in_group):
+        return False
+    with suppress(Unverified):
+        if not (settings := nearest_settings(repository.tree, name, folder)):
+            return False
+        from invariants.quality.tool_settings.facts import settings_facts
+        from invariants.quality.tool_settings.uses import runs_of
+
+        def may_select(group: str) -> bool:
+            # A family of rules may go by two prefixes, as `TC` and `TCH` do.
+            return any(in_group(group, code) or (group[:2] == code[:2] and group[:2].isalpha()) for code in codes)
+
+        written = settings_facts(repository, name, settings)
+        # Without `select` the tool's defaults hold, and they change with its version.
+        if all(fact.key != "select" for fact in written):
+            return False
+        if any(fact.computed or (fact.key.endswith("select") and may_select(fact.value)) for fact in written):
+            return False
+        if any(nearest_settings(repository.tree, other, folder) or runs_of(repository, other) for other in others):
+            return False
+        told = (fact for use in runs_of(repository, name) if paths.within(folder, use.folder) for fact in use.facts)
+        return not any(
+            fact.computed
+            or fact.key in ("isolated", "config")
+            or (fact.key.endswith("select") and may_select(fact.value))
+            for fact in told
+        )
+    return False
