@@ -11,7 +11,10 @@ from audit.policy.key_tables import key_tables
 from audit.policy.lessons import PATTERN_CHECK, SETTINGS, lessons_in
 from audit.policy.settings import pattern_settings, selects, settings_for
 
-_RANKS = {"level": ("off", "warning", "review", "error or warning", "error"), "enforce": ("new", "touched", "always")}
+_RANKS = {
+    "level": ("off", "warning", "review", "error or warning", "error or review", "error"),
+    "enforce": ("new", "touched", "always"),
+}
 _EXEMPTING = ("exclude", "ignore", "allow")
 _EMPTY_MEANS_ALL = ("public-modules",)
 # Psalm's level 1 is its strictest.

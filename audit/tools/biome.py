@@ -25,6 +25,7 @@ TOOL = Tool(
     programs=("biome",),
     config_flags=("--config-path",),
     files=each_file("json5", "biome.json biome.jsonc .biome.json .biome.jsonc"),
+    reads_below=True,
     needs=_needs,
     follows_build=True,
     directives=Directives(

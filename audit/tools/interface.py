@@ -92,6 +92,8 @@ class Tool(NamedTuple):
     """A glob for further settings files, which have the form of the first of `files`."""
     inherited: bool = True
     """Whether faults in a settings file are also reported for the packages below it."""
+    reads_below: bool = False
+    """Whether one run may also read the settings files in the folders below the one that it starts with."""
     extends: str = ""
     """The key under which a settings file names the files that it builds on."""
     base_endings: tuple[str, ...] = ()

@@ -82,6 +82,7 @@ TOOL = Tool(
     base_endings=BASE_ENDINGS,
     full_arguments=coverage_switch("jest", ("collectCoverage",), ("jest", "collectCoverage")),
     here="<rootDir>",
+    reads_below=True,
     needs=_needs,
     follows_build=True,
     thresholds=Thresholds(

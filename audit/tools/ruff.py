@@ -23,6 +23,7 @@ TOOL = Tool(
     action="ruff check",
     files=(*each_file("toml", ".ruff.toml ruff.toml"), pyproject("ruff")),
     extends="extend",
+    reads_below=True,
     needs=needs_at_keys("extend tool.ruff.extend"),
     directives=Directives(
         "python",

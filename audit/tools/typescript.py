@@ -108,6 +108,7 @@ TOOL = Tool(
     extends="extends",
     base_endings=(".json", "/tsconfig.json", *BASE_ENDINGS),
     here="${configDir}",
+    reads_below=True,
     needs=_needs,
     follows_build=True,
     thresholds=Thresholds(

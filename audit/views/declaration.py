@@ -32,7 +32,7 @@ class Invariant(NamedTuple):
     of_change: bool
     waivable: bool
     configurable: bool
-    graded: bool
+    graded: Level | None
     can_be_debt: bool
     phase: Phase
     release_level: Level
@@ -51,7 +51,7 @@ class Invariant(NamedTuple):
     def defaults(self) -> dict[str, Any]:
         """The invariant's settings when the policy sets none."""
         options = self.options._field_defaults if self.options else {}
-        level = "error or warning" if self.graded else self.release_level
+        level = f"error or {self.graded}" if self.graded else self.release_level
         return {"level": level, "enforce": "always"} | {name.replace("_", "-"): options[name] for name in options}
 
     @property
@@ -81,7 +81,7 @@ def invariant(
     of_change: bool = False,
     waivable: bool = True,
     configurable: bool = True,
-    graded: bool = False,
+    graded: Level | None = None,
     can_be_debt: bool = True,
     phase: Phase = Phase.MAIN,
     concerns: Callable[..., object] | None = None,
@@ -97,7 +97,7 @@ def invariant(
     concerns: takes a language and the options, and is false if code in that language cannot break the invariant.
     root: also run on the files that belong to no package.
     of_change: it looks only at the changes since the base.
-    graded: each finding keeps its own level, unless the policy sets one.
+    graded: a lower level that it gives some findings. Each then keeps its own level, unless the policy sets one.
     can_be_debt: `enforce = "new"` may excuse an old finding. Never so with `of_change`, or if only `release` runs it.
     """
 

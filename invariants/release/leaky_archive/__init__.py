@@ -6,7 +6,7 @@ from audit.views.package import PackageView
 from audit.views.privacy import stays_private
 
 
-@invariant(level=Level.ERROR, modes=(Mode.RELEASE,), graded=True)
+@invariant(level=Level.ERROR, modes=(Mode.RELEASE,), graded=Level.WARNING)
 def leaky_archive(package: PackageView) -> Iterator[Finding | Unverified]:
     """The archive would hold a secret or lack an entry point. Shipped tests and CI files are a warning.
 

@@ -24,6 +24,7 @@ _MADE_LATER = (
 class Lack(NamedTuple):
     path: str
     """Relative to the folder of the settings file."""
+    tool: str
     settings: str
     line: int | None
     ignored_by: str | None
@@ -67,7 +68,7 @@ def _lacks(repository: RepositoryView, file: SettingsFile) -> list[Lack | Unveri
         if all(_is_lacking(tree, folder, spelling) for spelling in spellings):
             rules = ignored_by(tree, paths.join(folder, spellings[0]))
             if not (rules and tool.follows_build):
-                lacks.append(Lack(paths.join("", spellings[0]), file.path, need.line, rules))
+                lacks.append(Lack(paths.join("", spellings[0]), file.tool, file.path, need.line, rules))
     return lacks
 
 

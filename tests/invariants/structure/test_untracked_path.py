@@ -83,3 +83,26 @@ def test_absent_readme_is_reported_once(project):
 def test_version_file_is_needed_only_for_a_dynamic_version(project, version, count):
     project.write({"pyproject.toml": f'[project]\nname = "a"\n{version}\n[tool.hatch.version]\npath = "gone.py"\n'})
     assert len(project.check(*ONLY).findings()) == count
+
+
+@pytest.mark.parametrize(
+    ("command", "level"),
+    [
+        ("vendor/bin/pest", "warning"),
+        ("phpunit -c phpunit.xml", "warning"),
+        ("echo nothing", "error"),
+        ("phpunit && phpunit -c a", "error"),
+        ("phpunit && cd a && phpunit", "error"),
+        ("phpunit; for d in $PACKAGES; do phpunit -c $d/phpunit.xml; done", "error"),
+        ("phpunit; for d in $PACKAGES; do (cd $d && phpunit); done", "error"),
+    ],
+)
+def test_settings_that_every_run_does_without_only_warn(project, command, level):
+    workflow = f"on: push\njobs:\n  test:\n    steps:\n      - run: {command}\n"
+    files = {
+        "a/phpunit.xml": SUITE.format("gone"),
+        "phpunit.xml": SUITE.format("a"),
+        ".github/workflows/ci.yml": workflow,
+    }
+    (finding,) = project.start("composer", "a").write(files).check(*ONLY).result("untracked-path")["findings"]
+    assert finding["level"] == level
