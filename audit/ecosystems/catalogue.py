@@ -15,7 +15,7 @@ ECOSYSTEMS: dict[str, Ecosystem] = {one.ECOSYSTEM.name: one.ECOSYSTEM for one in
 MANIFEST_NAMES = {name: ecosystem.name for ecosystem in ECOSYSTEMS.values() for name in ecosystem.manifests}
 """The ecosystem of each manifest, by file name."""
 
-_NAME_IN_BROKEN_FILE = re.compile(r"""(?m)(?:^|\{)\s*["']?name["']?\s*[:=]\s*["']([\w@./-]+)["']""")
+_NAME_IN_BROKEN_FILE = r"""(?m)(?:^|\{)\s*["']?name["']?\s*[:=]\s*["']([\w@./-]+)["']"""
 
 
 def manifests_of(ecosystem: str) -> Manifests:
@@ -34,5 +34,5 @@ def describe(tree: Snapshot, ecosystem: str, folder: str) -> Manifest | None:
     except Unverified as error:
         path, name = (error.path or path) if isinstance(error, Malformed) else path, None
         with suppress(Unverified):
-            name = _NAME_IN_BROKEN_FILE.search(decode_text(tree.read(path)[:20_000]))
+            name = re.search(_NAME_IN_BROKEN_FILE, decode_text(tree.read(path)[:20_000]))
         return Manifest(ecosystem, path, name[1] if name else None, fault=str(error))

@@ -8,17 +8,17 @@ from audit.formats.outline import Heading, Kind, Markup, outline
 from audit.formats.release_titles import Title, read_title
 from audit.formats.text import require_text
 
-_CATEGORY = re.compile(
+_CATEGORY = (
     r"(?i)\b(?:add|chang|deprecat|remov|fix|bug|secur|feat|break|improv|enhanc|perf|doc|depend|intern|misc|other|new)"
 )
-_STUB = re.compile(r"(?i)(?:tb[ad]|todo|wip|n/?a|added|changed|deprecated|removed|fixed|security)?")
-_NOTHING = re.compile(
+_STUB = r"(?i)(?:tb[ad]|todo|wip|n/?a|added|changed|deprecated|removed|fixed|security)?"
+_NOTHING = (
     r"(?i)none(?: yet)?|nothing(?: (?:yet|here|new|so far))*|empty"
     r"|(?:there are )?(?:currently )?no (?:unreleased |notable )?(?:changes|entries)(?: yet)?"
 )
-_FRAGMENT_NOTICE = re.compile(r"(?i)towncrier|changelog\.d|news ?fragments|\.changeset|/compare/")
-_LINK_TO_NOTES = re.compile(r"(?i)/releases\b|\bmoved to\b|github releases|[/(](?:changelog|changes)\.(?:md|rst|html)")
-_GUIDE = re.compile(r"(?i)(?:upgrad|migrat)\w*(?: guide| notes)?")
+_FRAGMENT_NOTICE = r"(?i)towncrier|changelog\.d|news ?fragments|\.changeset|/compare/"
+_LINK_TO_NOTES = r"(?i)/releases\b|\bmoved to\b|github releases|[/(](?:changelog|changes)\.(?:md|rst|html)"
+_GUIDE = r"(?i)(?:upgrad|migrat)\w*(?: guide| notes)?"
 
 
 class Section(NamedTuple):
@@ -70,8 +70,8 @@ def read_changelog(data: bytes, markup: Markup) -> Contents:
         filled = any(is_entry(lines[index], title) for index in body if kinds[index] in (Kind.TEXT, Kind.CODE))
         place = heading.title, heading.level, heading.line, heading.last, end
         sections.append(Section(*place, title.versions, title.date, title.unreleased, filled, title.label))
-    guide = bool(headings and _GUIDE.fullmatch(headings[0].title))
-    return Contents(_without_groups(sections), not guide and bool(sections or not _LINK_TO_NOTES.search(text)))
+    guide = bool(headings and re.fullmatch(_GUIDE, headings[0].title))
+    return Contents(_without_groups(sections), not guide and bool(sections or not re.search(_LINK_TO_NOTES, text)))
 
 
 def _releases(headings: list[Heading]) -> list[tuple[Heading, Title]]:
@@ -105,7 +105,7 @@ def _unreleased_end(headings: list[Heading], position: int, limit: int) -> int:
         heading = headings[index]
         if heading.line > limit:
             break
-        if heading.level <= headings[position].level and not _CATEGORY.search(heading.title):
+        if heading.level <= headings[position].level and not re.search(_CATEGORY, heading.title):
             return heading.line - 1
     return limit
 
@@ -113,12 +113,12 @@ def _unreleased_end(headings: list[Heading], position: int, limit: int) -> int:
 def is_entry(line: str, title: Title) -> bool:
     """Whether a line describes a change, and is not a placeholder such as `TBD` or `Nothing yet`."""
     words = line.strip(" \t-+*_.:()[]`~>\u2026")
-    if _STUB.fullmatch(words):
+    if re.fullmatch(_STUB, words):
         return False
     if not title.unreleased:
         return True
     listed = line.lstrip().startswith(("- ", "* ", "+ "))
-    return not (_NOTHING.fullmatch(words) or (not listed and _FRAGMENT_NOTICE.search(words)))
+    return not (re.fullmatch(_NOTHING, words) or (not listed and re.search(_FRAGMENT_NOTICE, words)))
 
 
 def _without_groups(sections: list[Section]) -> tuple[Section, ...]:

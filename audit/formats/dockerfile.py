@@ -9,7 +9,7 @@ from audit.formats.steps import Step, Variable
 from audit.formats.text import decode_text
 
 _INSTRUCTION = re.compile(r"(?im)^[ \t]*+(?:ONBUILD[ \t]++)?(RUN|ENV|ARG)[ \t]++((?:.*\\\n)*+.*)")
-_HEREDOC = re.compile(r"""(?:(?:ba)?sh\s+(?:-\w+\s+)?)?<<-?["']?(\w+)["']?(?:\s+(?:ba)?sh\b.*)?\s*""")
+_HEREDOC = r"""(?:(?:ba)?sh\s+(?:-\w+\s+)?)?<<-?["']?(\w+)["']?(?:\s+(?:ba)?sh\b.*)?\s*"""
 
 
 def read_dockerfile(data: bytes) -> tuple[Step, ...]:
@@ -32,7 +32,7 @@ def read_dockerfile(data: bytes) -> tuple[Step, ...]:
             variables |= {name: Variable(name, value.strip("\"'"), number) for name, value in pairs}
         else:
             body = re.sub(r"\A(?:--\S++|[\s\\])++", lambda flags: "\\\n" * flags[0].count("\n"), body)
-            if heredoc := _HEREDOC.fullmatch(body.lstrip("\\\n")):
+            if heredoc := re.fullmatch(_HEREDOC, body.lstrip("\\\n")):
                 closing = re.compile(rf"(?m)^\s*?{heredoc[1]}$").search(text, position)
                 position, first = closing.start() if closing else len(text), number + body.count("\n")
                 body = text[match.end() : position]

@@ -8,6 +8,7 @@ from audit.model import Unverified
 
 MOST_LEVELS = 200
 
+_CONTAINERS = (dict, list)
 _STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _TOML_STEPS = rf"\.[ \t]*+(?:(?:[\w-]++|{_QUOTED})[ \t]*+\.[ \t]*+){{{MOST_LEVELS - 1}}}"
@@ -23,7 +24,7 @@ def check_depth(value: Any) -> None:
     level = [value]
     for _ in range(MOST_LEVELS + 1):
         # YAML aliases share objects, and each is visited once per level.
-        containers = {id(item): item for item in level if isinstance(item, dict | list)}.values()
+        containers = {id(item): item for item in level if isinstance(item, _CONTAINERS)}.values()
         if not containers:
             return
         level = [item for held in containers for item in (held.values() if isinstance(held, dict) else held)]

@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 KeyPath = tuple[str | int, ...]
 
-_JSON_TOKEN = re.compile(
-    r"""//.*|/\*[\s\S]*?\*/|"(?:[^"\\]|\\[\s\S])*+"|'(?:[^'\\]|\\[\s\S])*+'|[{}\[\],:]|[^\s{}\[\],:/"']+"""
-)
-_TOML_TOKEN = re.compile(
+_JSON_TOKEN = r"""//.*|/\*[\s\S]*?\*/|"(?:[^"\\]|\\[\s\S])*+"|'(?:[^'\\]|\\[\s\S])*+'|[{}\[\],:]|[^\s{}\[\],:/"']+"""
+_TOML_TOKEN = (
     r"""\#.*|\"{3}(?:[^\\]|\\[\s\S])*?\"{3,5}|'{3}[\s\S]*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*'"""
     r"""|[{}\[\],=.\n]|[^\s{}\[\],=.\#"']+"""
 )
-_INI_LINE = re.compile(r"\[(?P<section>.+)\]|(?P<key>[^=:]*+)[=:]")
+_INI_LINE = r"\[(?P<section>.+)\]|(?P<key>[^=:]*+)[=:]"
 
 
 class Repeat(NamedTuple):
@@ -44,7 +42,7 @@ def json_keys(text: str) -> Keys:
     path: list[str | int] = []
     seen: list[set[str]] = []
     line, offset, starts_entry = 1, 0, False
-    for match in _JSON_TOKEN.finditer(text):
+    for match in re.finditer(_JSON_TOKEN, text):
         token = match[0]
         if token[0] == "/":
             continue
@@ -74,7 +72,7 @@ class _TomlScan:
         self._tables: dict[KeyPath, int] = {}
         self._tokens: list[tuple[str, int]] = []
         line = 1
-        for token in _TOML_TOKEN.findall(text):
+        for token in re.findall(_TOML_TOKEN, text):
             if token[0] != "#":
                 self._tokens.append((token, line))
             line += token.count("\n")
@@ -144,7 +142,7 @@ def ini_keys(text: str) -> Keys:
         # A key may be indented. Only a line that is further in than its key continues a value.
         if content.startswith(("#", ";")) or (key_indent is not None and indent > key_indent):
             continue
-        if match := _INI_LINE.match(content):
+        if match := re.match(_INI_LINE, content):
             section, key_indent = match["section"] or section, None if match["section"] else indent
             lines[(section,) if match["section"] else (section, match["key"].rstrip().lower())] = number
     return Keys(lines)

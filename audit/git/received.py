@@ -11,8 +11,8 @@ from audit.git.repository import Repository
 from audit.git.snapshot import LOCK_LIMIT
 from audit.system import disk
 
-_FETCHED_TAG = re.compile(r"(?m)^(\w+)\t[\w-]*\ttag '(\S+)' of ")
-_CLONED = re.compile(r"(?m)@\{(\d+)\} clone: ")
+_FETCHED_TAG = r"(?m)^(\w+)\t[\w-]*\ttag '(\S+)' of "
+_CLONED = r"(?m)@\{(\d+)\} clone: "
 _TAG_FORMAT = "--format=%(refname:lstrip=2)%00%(objectname)%00%(tag)%00%(taggerdate:unix)"
 
 
@@ -22,7 +22,7 @@ def received_tags(repository: Repository) -> set[str]:
     fetch_head, objects = (on_disk(repository.folder, place) for place in places)
     fetched = set()
     with suppress(OSError):
-        fetched = set(_FETCHED_TAG.findall(decode(disk.content(fetch_head, LOCK_LIMIT) or b"")))
+        fetched = set(re.findall(_FETCHED_TAG, decode(disk.content(fetch_head, LOCK_LIMIT) or b"")))
     cloned, received = _time_of_clone(repository), set()
     for line in filter(None, repository.git("for-each-ref", _TAG_FORMAT, "refs/tags").split("\n")):
         name, target, own_name, date = line.split("\0")
@@ -36,5 +36,5 @@ def received_tags(repository: Repository) -> set[str]:
 def _time_of_clone(repository: Repository) -> int:
     """The Unix time at which the repository was cloned, or -1 if the reflog does not say."""
     log = repository.git.attempt("log", "--walk-reflogs", "--date=unix", "--format=%gd %gs", "main-worktree/HEAD", "--")
-    found = _CLONED.search(log or "")
+    found = re.search(_CLONED, log or "")
     return int(found[1]) if found else -1

@@ -38,17 +38,26 @@ class Coverage(NamedTuple):
 def coverage(report: Report) -> dict[str, Coverage]:
     ran: dict[str, list[Package]] = {}
     missed: dict[tuple[str, str, Status, bool], list[Package]] = defaultdict(list)
+
+    def lists_for(result: Result) -> Iterator[list[Package]]:
+        packages = ran.setdefault(result.invariant, [])
+        if result.reason == NOT_A_PACKAGE:
+            return
+        if result.status is not Status.SKIPPED:
+            yield packages
+        status = Status.SKIPPED if result.status in (Status.SKIPPED, Status.PASS) else Status.UNVERIFIED
+        blocks = status is Status.UNVERIFIED and result.level in report.scope.blocking
+        yield from (missed[result.invariant, reason, status, blocks] for reason in reasons(result))
+
+    # Most packages have the same results.
+    known: dict[Result, list[list[Package]]] = {}
     for row in report.packages:
         for result in row.results:
-            packages = ran.setdefault(result.invariant, [])
-            if result.reason == NOT_A_PACKAGE:
-                continue
-            if result.status is not Status.SKIPPED:
+            bare = result._replace(findings=()) if result.findings else result
+            if (lists := known.get(bare)) is None:
+                lists = known[bare] = list(lists_for(bare))
+            for packages in lists:
                 packages.append(row.package)
-            status = Status.SKIPPED if result.status in (Status.SKIPPED, Status.PASS) else Status.UNVERIFIED
-            blocks = status is Status.UNVERIFIED and result.level in report.scope.blocking
-            for reason in reasons(result):
-                missed[result.invariant, reason, status, blocks].append(row.package)
     found = {name: Coverage(packages, []) for name, packages in ran.items()}
     for (name, reason, status, blocks), packages in missed.items():
         found[name].gaps.append(Gap(name, reason, packages, status, blocks))

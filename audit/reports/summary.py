@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from audit.model import Finding, Level, Mode, Package, PackageReport, Report, Verdict
@@ -63,9 +64,10 @@ def extent(report: Report) -> str:
 
 def entries(report: Report, *levels: Level) -> dict[str, list[Entry]]:
     """The findings of these levels, by invariant."""
-    grouped: dict[str, dict[tuple[object, ...], Entry]] = {}
+    order = (result.invariant for row in report.packages[:1] for result in row.results)
+    grouped: dict[str, dict[tuple[object, ...], Entry]] = {invariant: {} for invariant in order}
     for row in report.packages:
-        for result in row.results:
+        for result in filter(attrgetter("findings"), row.results):
             group = grouped.setdefault(result.invariant, {})
             for finding in result.findings:
                 if finding.level in levels:

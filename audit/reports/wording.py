@@ -7,8 +7,8 @@ from audit.model import Advice, Finding
 
 # Controls, line and paragraph separators, marks that reorder text, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<!\w)_|_(?!\w)|^[-+#>=]")
-_LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)")
+_MARKUP = r"[\\`*\[\]|~$]|(?<!\w)_|_(?!\w)|^[-+#>=]"
+_LINKED = r"@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)"
 
 
 def printable(text: str) -> str:
@@ -18,9 +18,9 @@ def printable(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Escape text from a repository, so that Markdown shows no markup, link, issue reference or mention in it."""
-    text = _MARKUP.sub(r"\\\g<0>", printable(text).replace("&", "&amp;").replace("<", "&lt;"))
+    text = re.sub(_MARKUP, r"\\\g<0>", printable(text).replace("&", "&amp;").replace("<", "&lt;"))
     # GitHub and GitLab link these even after a backslash, but not after an invisible word joiner.
-    return _LINKED.sub("\\g<0>\u2060", text)
+    return re.sub(_LINKED, "\\g<0>\u2060", text)
 
 
 def escaped(match: re.Match[str]) -> str:

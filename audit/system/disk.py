@@ -1,6 +1,5 @@
 """The ways in which an audit may look at the disk. Each look is recorded as an input of the run."""
 
-import io
 import os
 import stat
 from pathlib import Path
@@ -60,11 +59,18 @@ def content(place: Place, limit: int) -> bytes | None:
 
 def unrecorded_content(path: bytes, limit: int) -> bytes | None:
     """Like `content`, for a file that another input vouches for."""
-    with open(path, "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
-        if status.st_size > limit:
+    # A file object would cost more than the reading of a usual source file.
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        if (size := os.fstat(descriptor).st_size) > limit:
             return None
-        data = file.read() if stat.S_ISREG(status.st_mode) else io.BufferedReader(file).read(limit + 1)
+        data = os.read(descriptor, size + 1)
+        # A stream states no size, and a file may have changed since.
+        if len(data) != size:
+            with open(descriptor, "rb", closefd=False) as file:
+                data += file.read(limit + 1 - len(data))
+    finally:
+        os.close(descriptor)
     return data if len(data) <= limit else None
 
 

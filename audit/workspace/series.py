@@ -21,6 +21,7 @@ class Claim(NamedTuple):
 
     key: str
     tags: Sequence[ReleaseTag]
+    """From the lowest version to the highest."""
     reason: str
     """The reason to show for the claim if no sampled tag has the package's version."""
 
@@ -38,10 +39,10 @@ class Series:
     def tags_of(self, package: Manifest) -> list[ReleaseTag]:
         """The package's release tags, from the lowest version to the highest."""
         tags: list[ReleaseTag] = []
-        for key, claimed, _ in self.claims(package):
+        for key, claimed, _ in (claims := self.claims(package)):
             is_group = key != BARE and not self._is_named(package, key) and len(self._members.get(key, ())) > 1
             tags += [tag._replace(shared=True) for tag in claimed] if is_group else claimed
-        return in_order(tags)
+        return in_order(tags) if len(claims) > 1 else tags
 
     def claims(self, package: Manifest) -> list[Claim]:
         if package not in self._claims:

@@ -11,11 +11,11 @@ from audit.git.repository import Ref
 _VERSION = rf"[vV]?(?P<version>{VERSION_PATTERN})"
 _RELEASE_WORD = r"(?:(?i:releases?|rel|version)[-_/])?"
 _FORMS = (
-    re.compile(rf"(?P<name>){_RELEASE_WORD}{_VERSION}"),
-    re.compile(rf"(?P<name>.+?)(?:@|==|[-_/]){_VERSION}"),
+    rf"(?P<name>){_RELEASE_WORD}{_VERSION}",
+    rf"(?P<name>.+?)(?:@|==|[-_/]){_VERSION}",
     # Without a usual separator it takes three numbers to tell a release from a name such as `python3.12`.
-    re.compile(rf"(?P<name>.*?[^\d.])[=+#.]?(?=[vV]?\d+\.\d+\.\d){_VERSION}"),
-    re.compile(rf"{_VERSION}[@/_](?P<name>.+)"),
+    rf"(?P<name>.*?[^\d.])[=+#.]?(?=[vV]?\d+\.\d+\.\d){_VERSION}",
+    rf"{_VERSION}[@/_](?P<name>.+)",
 )
 
 
@@ -65,15 +65,15 @@ class TagIndex:
 
     def __init__(self, tags: Mapping[str, Ref], form: str | None = None) -> None:
         self.refs, self.form = tags, form
-        self._patterns: Iterable[re.Pattern[str]] = _FORMS
+        self._patterns: Iterable[str] = _FORMS
         if form:
             pattern = re.escape(form).replace(r"\{version\}", f"(?P<version>{VERSION_PATTERN})", 1)
             pattern, named = re.subn(r"\\\{(?:name|short|path)\\\}", "(?P<name>.+?)", pattern, count=1)
-            self._patterns = [re.compile(pattern if named else f"(?P<name>){pattern}")]
+            self._patterns = [pattern if named else f"(?P<name>){pattern}"]
 
     def parse(self, name: str, ref: Ref) -> ReleaseTag | None:
         for pattern in self._patterns:
-            if (match := pattern.fullmatch(name)) and (version := parse_version(match["version"])):
+            if (match := re.fullmatch(pattern, name)) and (version := parse_version(match["version"])):
                 label = match["name"]
                 return ReleaseTag(name, label, match["version"], version, ref.commit, ref.created, shared=not label)
         return None
