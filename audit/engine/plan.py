@@ -20,6 +20,7 @@ from audit.gates import runs
 from audit.model import Level, Report, Result, Status
 from audit.remote.queries import Query
 from audit.views.declaration import Phase
+from audit.views.doubted_tags import start_ledger_search
 from audit.views.package import PackageView, WorkspaceView
 
 
@@ -30,6 +31,8 @@ def check(request: Request, repositories: Repositories) -> Report:
         consult_remotes(request, [repository.references for repository in workspace.repositories])
     packages = select(request, root, workspace)
     consult_remotes(request, dict.fromkeys(package.repository.references for package in packages))
+    if not request.scope.only and any(package.repository is workspace.top for package in packages):
+        start_ledger_search(workspace.top)
     report = audit(request, root, workspace, packages)
     if _is_nightly(request):
         from audit.engine.release_plan import release_plan

@@ -1,12 +1,18 @@
 """The line that a finding about a setting should point at."""
 
-from audit.formats.documents import Syntax, read_document
+from functools import lru_cache
+
+from audit.formats.documents import SMALL, Syntax, read_document
 from audit.formats.positions import KeyPath, ini_keys, json_keys, toml_keys
 from audit.formats.text import decode_text
 
 
 def read_lines(data: bytes, syntax: Syntax) -> dict[KeyPath, int]:
-    """The line of every key and list item."""
+    """The line of every key and list item. Callers share the result."""
+    return (_read_once if len(data) < SMALL else _read)(data, syntax)
+
+
+def _read(data: bytes, syntax: Syntax) -> dict[KeyPath, int]:
     read_document(data, syntax)
     text = decode_text(data)
     if syntax == "yaml":
@@ -18,6 +24,9 @@ def read_lines(data: bytes, syntax: Syntax) -> dict[KeyPath, int]:
 
         return parse_neon(text)[1].lines
     return {"toml": toml_keys, "ini": ini_keys}.get(syntax, json_keys)(text).lines
+
+
+_read_once = lru_cache(maxsize=16)(_read)
 
 
 def nearest_line(lines: dict[KeyPath, int], keys: KeyPath) -> int | None:

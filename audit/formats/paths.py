@@ -67,6 +67,7 @@ def selected(path: str, globs: Collection[str]) -> bool:
     return matches(path, globs) and not matches(path, [glob[1:] for glob in globs if glob.startswith("!")])
 
 
+@lru_cache(maxsize=4096)
 def stem(glob: str) -> str:
     """The path before the first folder that has a wildcard."""
     wildcard = re.search(r"[*?\[{]", glob)

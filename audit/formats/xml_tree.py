@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from audit.formats.documents import SMALL
 from audit.formats.nesting import MOST_LEVELS, too_deep
 from audit.formats.positions import KeyPath
 from audit.formats.text import decode_text
@@ -42,6 +44,10 @@ class _Open(NamedTuple):
 
 def read_xml(data: bytes) -> Element:
     """Parse an XML file and return its root element."""
+    return (_read_once if len(data) < SMALL else _read)(data)
+
+
+def _read(data: bytes) -> Element:
     from xml.parsers import expat
 
     parser = expat.ParserCreate("utf-8")
@@ -64,12 +70,16 @@ def read_xml(data: bytes) -> Element:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = lambda text: stack[-1].text.append(text)
+    parser.buffer_text = True
     parser.EntityDeclHandler = refuse_entity
     try:
         parser.Parse(decode_text(data).encode("utf-8", "replace"), True)
     except expat.ExpatError as error:
         raise Malformed(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
     return stack[0].children[0]
+
+
+_read_once = lru_cache(maxsize=16)(_read)
 
 
 def read_attribute_lines(data: bytes) -> dict[KeyPath, int]:

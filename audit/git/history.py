@@ -15,10 +15,14 @@ class Step(NamedTuple):
     paths: tuple[str, ...]
 
 
+def _key(*words: str) -> str:
+    return hashlib.sha256(encode("\0".join(words))).hexdigest()
+
+
 def _ask(repository: Repository, *arguments: str, stdin: str = "") -> str:
     # Deepening a shallow clone changes the answers, so those are not kept.
     table = repository.memo.table("history")
-    key = hashlib.sha256(encode("\0".join([*arguments, stdin]))).hexdigest()
+    key = _key(*arguments, stdin)
     try:
         answer: str = table.get(key)
     except KeyError:
@@ -43,11 +47,24 @@ def outside(repository: Repository, tips: Iterable[str], others: Iterable[str]) 
     return {commit: parents for commit, *parents in map(str.split, lines)}
 
 
-def first_parent_steps(repository: Repository, since: str | None, until: str, *only: str) -> list[Step]:
-    """The first-parent commits after `since` up to `until`, newest first; with `only`, those that touch such a path."""
+def _first_parent_log(since: str | None, until: str, only: Iterable[str]) -> tuple[str, ...]:
     options = ("--first-parent", "-m", "--root", "--name-only", "--no-renames", "--no-follow", "--relative", "-z")
     revisions = [until, f"^{since}"] if since else [until]
-    log = _ask(repository, "log", *options, "--format=%x00%x01%H", *revisions, "--", *only)
+    return "log", *options, "--format=%x00%x01%H", *revisions, "--", *only
+
+
+def start_first_parent_steps(repository: Repository, until: str, *only: str) -> None:
+    """Start git on what `first_parent_steps` will ask about the whole line, unless the answer is known."""
+    arguments = _first_parent_log(None, until, only)
+    try:
+        repository.memo.table("history").get(_key(*arguments, ""))
+    except KeyError:
+        repository.git.ask_ahead(*arguments)
+
+
+def first_parent_steps(repository: Repository, since: str | None, until: str, *only: str) -> list[Step]:
+    """The first-parent commits after `since` up to `until`, newest first; with `only`, those that touch such a path."""
+    log = _ask(repository, *_first_parent_log(since, until, only))
     steps = []
     for record in log.split("\0\x01")[1:]:
         commit, _, changed = record.partition("\0")

@@ -32,15 +32,19 @@ def renames(old: Snapshot, new: Snapshot, removed: Sequence[str], added: Sequenc
 def _similar(old: Snapshot, new: Snapshot, sources: list[str], targets: list[str]) -> dict[str, str]:
     # Like git, stop comparing everything with everything in a very large change.
     key = paths.basename if len(sources) * len(targets) > _MOST_PAIRS else lambda path: ""
-    groups: dict[str, list[tuple[str, Counter[bytes]]]] = {}
+    groups: dict[str, list[tuple[str, Counter[bytes], int]]] = {}
     for source in sources:
-        groups.setdefault(key(source), []).append((source, _lines(old, source)))
+        before = _lines(old, source)
+        groups.setdefault(key(source), []).append((source, before, before.total()))
     scored = []
     for target in targets:
         after = _lines(new, target)
-        for source, before in groups.get(key(target), ()):
+        size = after.total()
+        for source, before, old_size in groups.get(key(target), ()):
+            if 2 * min(size, old_size) < max(size, old_size):
+                continue
             kept = sum(min(before[line], after[line]) for line in before.keys() & after.keys())
-            share = kept / max(before.total(), after.total(), 1)
+            share = kept / max(old_size, size, 1)
             if share >= 0.5:
                 scored.append((-share, -_common_ending(source, target), source, target))
     found: dict[str, str] = {}

@@ -38,7 +38,7 @@ def surer_release(package: PackageView) -> tuple[str, str] | None:
     before = below[len(list(takewhile(lambda tag: not _is_recorded(package, tag), below[: _STREAK - 2]))) :][:_STREAK]
     if before and all(_is_recorded(package, tag) for tag in before):
         surer = before[0]
-    elif below and last.commit in releases.off_branch:
+    elif below and releases.is_off_branch(last.commit):
         surer = below[0]
     else:
         return None
@@ -59,7 +59,7 @@ def _is_recorded(package: PackageView, tag: ReleaseTag) -> bool:
     if tag.name in ledger(repository):
         return True
     if package.identity.version:
-        state = package.within(repository.trusted) if tag.commit in repository.releases.off_branch else None
+        state = package.within(repository.trusted) if repository.releases.is_off_branch(tag.commit) else None
         state = state or package.at(tag.commit)
         if state and parse_version(state.identity.version or "") == tag.version:
             return True
@@ -98,6 +98,12 @@ def _changelog_steps(repository: RepositoryView) -> list[history.Step]:
     logs = map(_trusted_changelog, (repository.root, *repository.packages))
     files = sorted({changelog.path for changelog in logs if changelog})
     return history.first_parent_steps(references.repository, None, references.trusted.commit or "HEAD", *files)
+
+
+def start_ledger_search(repository: RepositoryView) -> None:
+    """Let git look for the ledger's versions in the background, since it must read every commit of the branch."""
+    if trusted := repository.references.trusted.commit:
+        history.start_first_parent_steps(repository.references.repository, trusted, LEDGER_FILE)
 
 
 @derived

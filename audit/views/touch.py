@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from audit.formats import paths
 from audit.model import Skipped, Unverified
@@ -53,9 +54,13 @@ def changed_packages(workspace: WorkspaceView) -> list[PackageView]:
 def is_source(inner: str) -> bool:
     """Whether a path inside a package is source code, as opposed to a test, a document or a settings file."""
     folder, name = paths.parent(inner), paths.basename(inner)
-    if not is_substantial(inner) or re.fullmatch(_TEST_FILE, name) or (not folder and re.fullmatch(_SETTINGS, name)):
+    if inner.startswith(".") or name.startswith(".git") or _is_aside(folder) or not is_substantial(inner):
         return False
+    return not re.fullmatch(_TEST_FILE, name) and not (not folder and re.fullmatch(_SETTINGS, name))
+
+
+@lru_cache(maxsize=256)
+def _is_aside(folder: str) -> bool:
     # By PHP's custom `Test` holds what users build their own tests on, and `Tests` the package's own.
     kinds = kinds_along("/".join(step for step in folder.split("/") if step != "Test"))
-    aside = inner.startswith(".") or name.startswith(".git") or kinds[:1] in (["documentation"], ["example"])
-    return not aside and not {"test", "fixture"} & {*kinds}
+    return kinds[:1] in (["documentation"], ["example"]) or "test" in kinds or "fixture" in kinds

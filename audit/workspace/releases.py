@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from heapq import nlargest
 
 from audit.git import history
 from audit.git.repository import Ref
@@ -10,12 +11,12 @@ from audit.workspace.references import References
 from audit.workspace.tags import ReleaseTag, TagIndex
 
 _MANY_TAGS = 100
+_NEWEST_TAGS = 30
 
 
 class Releases:
     def __init__(self, references: References, form: str | None) -> None:
         self._references, self._repository, self._form = references, references.repository, form
-        self._newest: dict[str, bool] = {}
         self._contained: dict[str, bool] = {}
 
     @cached_property
@@ -64,25 +65,29 @@ class Releases:
                 if tag.version.is_prerelease == prerelease:
                     if tag.commit in self._absent:
                         raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
-                    if self._is_plainly_past(tag.commit) or (
-                        self.precedes(tag.commit) and not self._is_unpushed(tag.commit)
-                    ):
+                    if self.precedes(tag.commit) and not self._is_unpushed(tag.commit):
                         return tag
         return None
 
-    def _is_plainly_past(self, commit: str) -> bool:
-        """Whether HEAD and the default branch contain the first tag asked about. It avoids walking all history."""
-        if not self._newest and len(self._commits) > _MANY_TAGS:
-            tips = filter(None, {self._references.head, self._references.default_tip})
-            self._newest[commit] = all(history.contains(self._repository, [tip], commit) for tip in tips)
-        return self._newest.get(commit, False)
+    @cached_property
+    def _plainly_past(self) -> set[str]:
+        """The commits of the newest tags that HEAD and the default branch contain. Few questions are about others.
+
+        To place an old tag, git must walk all the history since.
+        """
+        tips = {self._references.head, self._references.default_tip}
+        if len(self._commits) <= _MANY_TAGS or None in tips:
+            return set()
+        newest = {tag.commit for tag in nlargest(_NEWEST_TAGS, self.published.all, key=lambda tag: tag.created)}
+        newest -= self._absent
+        return newest.difference(*(history.outside(self._repository, newest, [tip]) for tip in tips if tip))
 
     def _is_unpushed(self, commit: str) -> bool:
         """Whether HEAD contains a commit that no remote branch does. A tag on such a commit is not a release yet."""
         references = self._references
-        if references.reached_remote or references.trusted.trust != "remote" or commit not in self._beyond_default:
+        if references.reached_remote or references.trusted.trust != "remote" or commit in self._plainly_past:
             return False
-        return self.contains(commit) and commit in self._beyond_branches
+        return commit in self._beyond_default and self.contains(commit) and commit in self._beyond_branches
 
     @cached_property
     def _beyond_branches(self) -> dict[str, list[str]]:
@@ -90,10 +95,12 @@ class Releases:
 
     def contains(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit."""
-        return commit not in self._absent and commit not in self._beyond_head
+        return commit in self._plainly_past or (commit not in self._absent and commit not in self._beyond_head)
 
     def precedes(self, commit: str) -> bool:
         """Whether HEAD contains a tagged commit, or the point where its branch left the default branch."""
+        if commit in self._plainly_past:
+            return True
         if commit not in self._contained:
             forks = self._forks(commit) if commit in self._beyond_head else {commit}
             self._contained[commit] = bool(forks) and all(map(self.contains, forks))
@@ -131,9 +138,12 @@ class Releases:
         tips = [*self._commits, *self._references.release_lines.values()] if self._commits else []
         return history.outside(self._repository, tips, filter(None, [self._references.default_tip]))
 
+    def is_off_branch(self, commit: str) -> bool:
+        """Whether a tagged commit is on neither the default branch nor a release branch."""
+        return commit not in self._plainly_past and commit in self._off_branch
+
     @cached_property
-    def off_branch(self) -> set[str]:
-        """Tagged commits that are on neither the default branch nor a release branch."""
+    def _off_branch(self) -> set[str]:
         unreached, pending = dict(self._beyond_default), list(self._references.release_lines.values())
         while pending:
             pending += unreached.pop(pending.pop(), ())

@@ -1,4 +1,6 @@
 from collections.abc import Iterator
+from itertools import islice
+from operator import attrgetter
 
 from audit.model import Finding, Level, Skipped, Unverified
 from audit.views.declaration import invariant
@@ -27,18 +29,17 @@ def stray_tag(package: PackageView) -> Iterator[Finding]:
         raise Skipped("no release tags")
     if hidden := repository.references.trusted.hidden:
         raise Unverified(hidden)
-    off_branch = repository.releases.off_branch
-    for tag in _latest(package) if off_branch else ():
-        if tag.commit in off_branch and not 0 < tag.created < _newest(repository) - _YEAR:
+    for tag in _latest(package):
+        if not 0 < tag.created < _newest(repository) - _YEAR and repository.releases.is_off_branch(tag.commit):
             message = f"{tag.name} is at {tag.commit[:7]}, which is on no default or release branch"
             yield Finding(tag.name, message, shared=tag.shared)
 
 
 def _latest(package: PackageView) -> list[ReleaseTag]:
     """The highest stable release, which users install, and the newest tag, which may be a prerelease or a backport."""
-    stable = [tag for tag in package.tags if not tag.version.is_prerelease]
-    newest = max(package.tags, key=lambda tag: (tag.created, tag.version))
-    return list(dict.fromkeys([*stable[-1:], newest]))
+    stable = (tag for tag in reversed(package.tags) if not tag.version.is_prerelease)
+    newest = max(package.tags, key=attrgetter("created", "version"))
+    return list(dict.fromkeys([*islice(stable, 1), newest]))
 
 
 @derived

@@ -86,6 +86,11 @@ def _roots(package: PackageView) -> list[Root]:
     return psr_roots(composer_json(package), package.folder, "autoload")
 
 
+def namespaces_of(package: PackageView) -> tuple[str, ...]:
+    """The prefixes of the names for which `expected_paths` has a file."""
+    return tuple(root.prefix for root in _roots(package))
+
+
 def expected_paths(package: PackageView, name: str) -> Iterator[str]:
     """The files in which the package's PSR-4 and PSR-0 rules look for a type."""
     return (root.path(name) for root in _roots(package) if name.startswith(root.prefix))

@@ -10,8 +10,11 @@ from audit.languages.sibling_uses import shipped_code
 from audit.views.derived import derived
 from audit.views.package import PackageView
 
-_PROBE = r"(?:_exists|\bdefined|\bis_callable|\bisInstalled|\bwillBeAvailable)\s*+\(([^;{]*+)"
-_PROBING_WORDS = ("_exists", "defined", "is_callable", "isInstalled", "BeAvailable")
+_PROBES = (
+    "_exists",
+    *(rf"{word}(?<!\w{word})" for word in ("defined", "is_callable", "isInstalled", "willBeAvailable")),
+)
+"""Each starts with plain text, which is found many times faster than one of several words."""
 # PHP loads no class for these, or the code works without an instance of it.
 _HARMLESS = r"(?:instanceof\s++|catch\s*+\([^)]*|#\[.*|[?|]\s*+)\\?(?:\w++\\)*{0}\b|\b{0}(?:::class|\s*+\|(?!\|))"
 
@@ -39,7 +42,7 @@ def mentions(package: PackageView) -> dict[str, list[str]]:
 def read_probed(data: bytes) -> frozenset[str]:
     """The words in the arguments of `class_exists` and its like."""
     text = decode_text(data)
-    found = re.findall(_PROBE, text) if any(word in text for word in _PROBING_WORDS) else ()
+    found = (arguments for probe in _PROBES for arguments in re.findall(rf"{probe}\s*+\(([^;{{]*+)", text))
     return frozenset(word for arguments in found for word in re.findall(r"(\w++)(?:::class|['\"])", arguments))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.formats import paths
 from audit.formats.text import decode_text
-from audit.languages.php.autoload import Key, expected_paths, facts_of, key_of, reachable, supplied
+from audit.languages.php.autoload import Key, expected_paths, facts_of, key_of, namespaces_of, reachable, supplied
 from audit.languages.php.facts import KEYWORD_TYPES, Declaration, short_name
 from audit.languages.php.lineage import built_in_types, lineage
 from audit.languages.php.mentions import mentions, needed_names, probed, read_probed
@@ -32,9 +32,14 @@ def _read_outline(data: bytes) -> _Outline:
     text = decode_text(data)
     members = re.findall(r"(?:function &?|const (?:\w++ (?=\w))?|case |public [\w ?|\\]*+\$)(\w++)", text)
     abstract = re.findall(r"function &?(\w++)\s*+\([^{;]*+;", text)
-    bases = re.findall(r"\w++", " ".join(re.findall(r"(?:extends|implements)\s([\w\s,\\]++)\{", text)))
-    is_concrete = not re.search(r"(?m)^\s*+(?:interface|abstract (?:readonly )?class) ", text)
-    return _Outline(frozenset(members), frozenset(abstract), frozenset(bases), is_concrete)
+    is_concrete = not re.search(r"\n[^\S\n]*+(?:interface|abstract (?:readonly )?class) ", f"\n{text}")
+    return _Outline(frozenset(members), frozenset(abstract), _read_bases(data), is_concrete)
+
+
+def _read_bases(data: bytes) -> frozenset[str]:
+    text = decode_text(data)
+    lists = (found for word in ("extends", "implements") for found in re.findall(rf"{word}\s([\w\s,\\]++)\{{", text))
+    return frozenset(re.findall(r"\w++", " ".join(lists)))
 
 
 @derived
@@ -46,7 +51,8 @@ def _outline(package: PackageView, name: str) -> _Outline | None:
 @derived
 def _mentioned(package: PackageView, sibling: PackageView) -> dict[str, list[str]]:
     """The names in the sibling's namespaces that the package mentions and does not declare itself."""
-    inside = (name for name in mentions(package) if any(expected_paths(sibling, name)))
+    prefixes = namespaces_of(sibling)
+    inside = (name for name in mentions(package) if name.startswith(prefixes))
     own = package.tree.is_file
     return {name: mentions(package)[name] for name in inside if not any(map(own, expected_paths(package, name)))}
 
@@ -177,9 +183,10 @@ def _type(package: PackageView, sibling: PackageView, name: str) -> _Type:
 
 
 def _may_fall_short(package: PackageView, sibling: PackageView, path: str, name: str, contract: _Outline) -> bool:
-    own = package.tree.facts(_read_outline, path)
-    if not own.bases or (short_name(name) not in own.bases and f"{name} as ".encode() not in package.tree.read(path)):
+    bases = package.tree.facts(_read_bases, path)
+    if not bases or (short_name(name) not in bases and f"{name} as ".encode() not in package.tree.read(path)):
         return False
+    own = package.tree.facts(_read_outline, path)
     if not (contract.bases and own.is_concrete):
         return bool(contract.bases or contract.abstract - own.members)
     # Parsing the contract once is cheaper than parsing each of the classes that implement it.
@@ -213,8 +220,8 @@ def _concrete_subtypes(package: PackageView, path: str, declared: Declaration) -
 @derived
 def _files_by_base(package: PackageView) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path, outline in package.tree.survey(_read_outline, shipped_code(package)):
-        for base in outline.bases if isinstance(outline, _Outline) else ():
+    for path, bases in package.tree.survey(_read_bases, shipped_code(package)):
+        for base in bases if isinstance(bases, frozenset) else ():
             found.setdefault(base, []).append(path)
     return found
 
@@ -225,7 +232,7 @@ def _missing_members(
     """The members that a file uses and that only other versions of the sibling have."""
     uses = package.tree.facts(read_uses, path)
     for use in uses:
-        if use.kind not in _MEMBER_KINDS or use.name not in words or use.probed or use.name in probed(package):
+        if use.kind not in _MEMBER_KINDS or use.name not in words or use.probed:
             continue
         if (holder := _holder(package, sibling, uses, use)) is None:
             continue
@@ -233,7 +240,7 @@ def _missing_members(
         is_open = whole.unknown or any(("method", magic) in whole.members for magic in ("__call", "__callstatic"))
         if is_open or key in whole.members or (use.kind == "property" and ("method", "__get") in whole.members):
             continue
-        if any(key in _type(package, other, holder).members for other in others):
+        if any(key in _type(package, other, holder).members for other in others) and use.name not in probed(package):
             member = {"method": "{}()", "property": "${}"}.get(use.kind, "{}").format(use.name)
             yield Mismatch(f"{holder}::{member}", path, use.line)
 

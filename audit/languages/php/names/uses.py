@@ -82,6 +82,8 @@ class _Reading:
         imports = (found for scope in self.file.scopes for found in scope.imports if found.kind != "const")
         self.uses = [Use(kind.replace("class", "import"), name, line, exact=True) for kind, _, name, line in imports]
         self._values: dict[int, Value] = {}
+        self._loops: dict[int, list[Node]] = {}
+        """The variables of each `foreach`, by the id of what it iterates over."""
         self._frames = [Frame()]
         self._rebinds = bool(re.search(rb"(?i)(?:bindTo|::bind|->call)\s*+\(", source))
 
@@ -99,19 +101,21 @@ class _Reading:
             for written, variable in re.findall(r"@var\s++([^$\n]*+)(\$\w++)", text):
                 assigned = re.match(rf"{re.escape(variable)}\s*+=(?!=)", text_of(node.next_named_sibling))
                 frame.annotate(variable, documented_classes(written, self.file.scope_at(line_of(node))), not assigned)
+        elif kind == "foreach_statement" and node.named_children:
+            self._loops[node.named_children[0].id] = node.named_children[1:2]
         elif kind in ("global_declaration", "static_variable_declaration", "list_literal", "by_ref"):
             self._forget(node)
 
     def leave(self, node: "Node") -> None:
-        kind, parent = node.type, node.parent
+        kind = node.type
         if kind in _TYPES or kind in _FUNCTIONS:
             self._frames.pop()
         elif kind in _CLASS_LISTS:
             self._values[node.id] = either(*map(self._class, children(node, *NAME_NODES)))
         elif handler := _HANDLERS.get(kind):
             self._values[node.id] = handler(self, node)
-        if parent and parent.type == "foreach_statement" and node == parent.named_children[0]:
-            self._iterate(node, parent.named_children[1:2])
+        if node.id in self._loops:
+            self._iterate(node, self._loops[node.id])
 
     def _value(self, node: "Node | None") -> Value:
         if node is None:
@@ -228,8 +232,9 @@ class _Reading:
         function = parameter.parent and parameter.parent.parent
         comment = function and function.prev_named_sibling
         if comment and comment.type == "comment":
-            for written in re.findall(rf"@param\s++([^$\n.]*+){re.escape(name)}\b", text_of(comment)):
-                return documented_classes(written, self.file.scope_at(line_of(parameter))) or None
+            for written, variable in re.findall(r"@param\s++([^$\n.]*+)(\$\w++)", text_of(comment)):
+                if variable == name:
+                    return documented_classes(written, self.file.scope_at(line_of(parameter))) or None
         return None
 
     def caught(self, node: "Node") -> Value:
