@@ -5,7 +5,7 @@ Values are named tuples throughout the project: they cost a fifth of a dataclass
 
 from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 NOT_SELECTED = "not selected"
 """The reason of a result that `--only` or `--skip` left out."""
@@ -81,6 +81,8 @@ class Finding(NamedTuple):
     owners: tuple[str, ...] = ()
     is_new: bool = False
     """For a review or a warning, whether the change brought it."""
+    extent: Any = None
+    """What the invariant's `successors` needs to know of the problem. It is in no report."""
 
 
 class Result(NamedTuple):

@@ -25,17 +25,22 @@ def rolled_out(task: Task, outcome: Outcome) -> Outcome:
         return outcome
     except Unverified as cause:
         debts, outcome = set(range(len(outcome.findings))), outcome._replace(unknown=[*outcome.unknown, str(cause)])
-    findings = [found._replace(level=Level.DEBT) if at in debts else found for at, found in enumerate(outcome.findings)]
-    return outcome._replace(findings=findings)
+    return outcome._replace(findings=_as_debt(outcome.findings, debts))
+
+
+def _as_debt(findings: list[Finding], debts: set[int]) -> list[Finding]:
+    return [found._replace(level=Level.DEBT) if at in debts else found for at, found in enumerate(findings)]
 
 
 def _with_new_marked(task: Task, findings: list[Finding]) -> list[Finding]:
-    """Sets `is_new` on the reviews and warnings that the base did not have."""
+    """Sets `is_new` on the reviews and warnings that the base did not have. Under `--changed` old reviews are debt."""
     if all(finding.level is Level.ERROR for finding in findings):
         return findings
     try:
         if task.invariant.can_be_debt and task.invariant.phase is Phase.MAIN:
             old = _old(task, findings)
+            if task.package.workspace.only_change and task.settings.get("enforce") != "always":
+                findings = _as_debt(findings, {at for at in old if findings[at].level is Level.REVIEW})
         else:
             others = enumerate(() if task.invariant.of_change else findings)
             old = {at for at, finding in others if not _is_changed(task, finding)}
@@ -82,7 +87,27 @@ def _old(task: Task, findings: list[Finding]) -> set[int]:
                 known[likeness(finding)] -= 1
                 budget[finding.fingerprint] -= finding.weight
                 old.add(at)
+    if task.invariant.successors and len(old) < len(findings) and budget.total():
+        added = [finding for at, finding in enumerate(findings) if at not in old]
+        restated = set(task.invariant.successors(_gone(before, findings, budget), added))
+        old |= {at for at, finding in enumerate(findings) if finding in restated}
     return old
+
+
+def _gone(before: list[Finding], findings: list[Finding], unmatched: Counter[str]) -> list[Finding]:
+    """As many of the base's findings as are unmatched for each fingerprint: those least like one of today."""
+    likeness, gone = _LIKENESSES[0], []
+    today, unpaired = Counter(map(likeness, findings)), list[Finding]()
+    for finding in before:
+        today[likeness(finding)] -= 1
+        if today[likeness(finding)] < 0:
+            unpaired.append(finding)
+    contexts = set(map(_LIKENESSES[1], findings))
+    for finding in sorted(unpaired, key=lambda one: _LIKENESSES[1](one) in contexts):
+        if unmatched[finding.fingerprint] > 0:
+            unmatched[finding.fingerprint] -= 1
+            gone.append(finding)
+    return gone
 
 
 def _moved_in(task: Task, findings: list[Finding]) -> list[Finding]:

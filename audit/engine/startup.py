@@ -81,6 +81,7 @@ def view_of(request: Request, workspace: Repositories) -> WorkspaceView:
         {prefix: references_of(prefix) for prefix in repositories},
         RunState(),
         partial(_open_all, request),
+        only_change=request.changed and not request.packages,
     )
 
 

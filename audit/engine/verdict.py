@@ -57,6 +57,7 @@ def _published(task: Task, findings: list[Finding]) -> tuple[Finding, ...]:
         finding._replace(
             path=None if finding.path is None else paths.join(prefix, finding.path) or ".",
             context="",
+            extent=None,
             owners=owners_of(task.package, finding),
         )
         for finding in (citing_lessons(task, found._replace(fix=found.fix or fix)) for found in findings)

@@ -23,12 +23,19 @@ class Comments(NamedTuple):
     """Finds at least the comments that contain one of the sorted offsets, in order."""
     with_strings: Callable[[bytes], list[Span]] | None = None
     """All comments and strings, for a language whose grammar leaves some code unparsed."""
+    expecting: Callable[[bytes, Dialect, Sequence[int]], set[int]] | None = None
+    """Of the offsets of some comments, those in code that is faulty on purpose, as in a test of what is refused."""
 
 
 def comments_around(source: bytes, dialect: Dialect, offsets: Sequence[int]) -> list[Span]:
     """The comments that contain one of the sorted offsets, in order. Other comments may be included."""
     comments = language_of(dialect).part(Comments)
     return comments.around(source, dialect, offsets) if comments else comments_in(parse(source, dialect), offsets)
+
+
+def expected_faults(source: bytes, dialect: Dialect, offsets: Sequence[int]) -> set[int]:
+    comments = language_of(dialect).part(Comments) if offsets else None
+    return comments.expecting(source, dialect, offsets) if comments and comments.expecting else set()
 
 
 def comments_in(root: "Node", offsets: Sequence[int]) -> list[Span]:

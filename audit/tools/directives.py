@@ -21,8 +21,8 @@ class Directive(NamedTuple):
     """Other tools that honour the directive."""
     narrowed: bytes = b""
     """For a marker that is an everyday word, a pattern for the marker with the text that must follow it."""
-    asserts: tuple[str, str] | None = None
-    """A spelling that is an assertion and silences nothing in the files whose path has this pattern."""
+    asserts: str = ""
+    """A spelling that fails once the fault is gone, so that a test can use it as an assertion."""
 
 
 class Directives(NamedTuple):

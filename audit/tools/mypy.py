@@ -88,7 +88,12 @@ TOOL = Tool(
         "python",
         (
             Directive(
-                b"ignore", rf"#\s*+type:\s*+ignore\b{BRACKETS}", "type: ignore", "[{}]", "line", also=("pyright",)
+                b"ignore",
+                rf"#\s*+type:\s*+ignore\b{BRACKETS}",
+                "type: ignore",
+                "[{}]",
+                "line",
+                also=("pyright", "pyrefly", "ty"),
             ),
             Directive(
                 b"mypy:",

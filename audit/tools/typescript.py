@@ -126,7 +126,7 @@ TOOL = Tool(
                 b"@ts-",
                 r"(?:\A///?|(?m:^)[ \t]*+[/*]*+(?=.*\*/\Z))[ \t]*+@ts-(?P<word>ignore|expect-error)",
                 "@ts-{}",
-                asserts=("@ts-expect-error", r"\.(?:test-d|spec-d|tst)\.[cm]?tsx?\Z|(?:\A|/)test-d/"),
+                asserts="@ts-expect-error",
             ),
             Directive(b"@ts-", r"\A///?\s*+(?i:@ts-nocheck)(?![^\s:])", "@ts-nocheck", reach="header"),
         ),

@@ -10,6 +10,7 @@ from audit.remote.queries import Query
 
 Check = Callable[..., Iterable[Finding | Unverified | Skipped]]
 Needs = Callable[..., Iterable[Query[Any]]]
+Successors = Callable[[list[Finding], list[Finding]], Iterable[Finding]]
 
 _SECTION = re.compile(r"(?m)^\s*(Why|Fix|Subject|Skipped|Options|Blind to):\s")
 
@@ -37,6 +38,7 @@ class Invariant(NamedTuple):
     phase: Phase
     release_level: Level
     concerns: Callable[..., object] | None
+    successors: Successors | None
 
     def level_in(self, mode: Mode) -> Level:
         """The level when the policy sets none."""
@@ -85,6 +87,7 @@ def invariant(
     can_be_debt: bool = True,
     phase: Phase = Phase.MAIN,
     concerns: Callable[..., object] | None = None,
+    successors: Successors | None = None,
 ) -> Callable[[Check], Invariant]:
     """Declare a function as an invariant. It takes a package, and its options if it has any, and yields findings.
 
@@ -95,6 +98,7 @@ def invariant(
     options: a named tuple whose fields have defaults.
     needs: takes the same arguments, and gives the queries that the engine must answer first.
     concerns: takes a language and the options, and is false if code in that language cannot break the invariant.
+    successors: takes the base's findings that are gone and the new ones, and gives those that only restate an old one.
     root: also run on the files that belong to no package.
     of_change: it looks only at the changes since the base.
     graded: a lower level that it gives some findings. Each then keeps its own level, unless the policy sets one.
@@ -104,7 +108,7 @@ def invariant(
     def declare(check: Check) -> Invariant:
         name, family = check.__name__.replace("_", "-"), check.__module__.split(".")[1]
         debt = can_be_debt and not of_change and Mode.CHECK in modes
-        traits = (root, of_change, waivable, configurable, graded, debt, phase)
-        return Invariant(name, family, check, level, modes, options, needs, *traits, release_level or level, concerns)
+        traits = (root, of_change, waivable, configurable, graded, debt, phase, release_level or level)
+        return Invariant(name, family, check, level, modes, options, needs, *traits, concerns, successors)
 
     return declare

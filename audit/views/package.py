@@ -357,6 +357,7 @@ class WorkspaceView(_View):
         run: RunReader,
         preload: Callable[[Sequence[RepositoryView]], None],
         snapshots: Mapping[str, Snapshot] | None = None,
+        only_change: bool = False,
     ) -> None:
         self.policy: Final = policy
         self.mode: Final = mode
@@ -373,6 +374,8 @@ class WorkspaceView(_View):
         """Reads several repositories in parallel, which is faster than reading each on first use."""
         self.snapshots: Final = snapshots or {}
         """Snapshots to audit in place of the files on disk, by the folder of their repository."""
+        self.only_change: Final = only_change
+        """Whether the run judges a change, as with `--changed`, and not the state of the packages."""
 
     def renewed(self, **changes: Any) -> "WorkspaceView":
         """A view that has worked nothing out yet, made from the same arguments but for these."""

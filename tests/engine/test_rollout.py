@@ -88,3 +88,14 @@ def test_hidden_base_is_incomplete(project, enforce):
     rollout(project, enforce).git("switch", "-qc", "work")
     project.publish({"retry/src/a.py": "import re  # noqa\n"})
     assert project.clone("ci", "--depth=1", "--branch=work").check("--only", "suppression").code == 3
+
+
+@pytest.mark.parametrize(
+    ("setting", "flag", "old"),
+    [("", "--changed", "debt"), ("", "--all", "review"), ('enforce = "always"', "--changed", "review")],
+)
+def test_a_change_is_reviewed_only_for_what_it_brings(project, setting, flag, old):
+    policy = f'[invariants.suppression]\nlevel = "review"\n{setting}\n'
+    project.start("python", "retry").publish({POLICY: policy, OLD: DEBT})
+    run = project.write({"retry/src/z.py": "x = 1  # nosec\n"}).check(flag, "--only", "suppression")
+    assert levels(run) == [f"{old} {OLD}:1", "review retry/src/z.py:1"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from audit.formats import paths
 from audit.git.snapshot import FILE_LIMIT, LOCK_LIMIT
-from audit.languages.comments import comments_around
+from audit.languages.comments import Span, comments_around, expected_faults
 from audit.languages.interface import language_of
 from audit.languages.syntax import Dialect, script_language, searchable, source_of
 from audit.model import Unverified
@@ -20,6 +20,7 @@ from audit.views.sources import sources
 
 _LONGEST_CONTEXT = 200
 _STEMS = (b"ignore", b"suppress", b"disable")
+_RESUMPTIONS = (b"-enable", b":enable", b": enable", b"restore")
 _HEADER = rb"(?s)(?:\A|<script\b[^<>]*+>)(?:\s++|#![^\n]*+|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
 
 
@@ -28,7 +29,25 @@ class Suppression(NamedTuple):
     directive: str
     """The directive in its normal spelling, with the codes sorted and without the reason."""
     tools: tuple[str, ...]
-    context: str
+    code: str
+    """The code beside the directive or, on a line of its own, below it. It has no spaces and one kind of quotes."""
+    form: str
+    """The directive without its codes."""
+    rules: tuple[str, ...]
+    is_open_ended: bool
+    """Whether it stands at the margin of its own line, and nothing later in the file may switch a tool back on."""
+    may_assert: bool = False
+    is_asserted: bool = False
+    """Whether the code around it shows that the fault is meant."""
+
+
+class _Hit(NamedTuple):
+    offset: int
+    directive: str
+    tools: tuple[str, ...]
+    form: str
+    rules: tuple[str, ...]
+    comment: Span
 
 
 def suppressions(package: PackageView, exclude: Sequence[str] = ()) -> Iterator[tuple[str, Suppression] | Unverified]:
@@ -41,14 +60,7 @@ def suppressions(package: PackageView, exclude: Sequence[str] = ()) -> Iterator[
             if isinstance(found, Unverified):
                 yield found
             else:
-                yield from (
-                    (path, suppression) for suppression in found if not _is_assertion(suppression, path, dialect)
-                )
-
-
-def _is_assertion(suppression: Suppression, path: str, dialect: Dialect | None) -> bool:
-    rows = (row.asserts for _, row in _directives(dialect) if row.asserts) if dialect else ()
-    return any(spelling == suppression.directive and re.search(pattern, path) for spelling, pattern in rows)
+                yield from ((path, suppression) for suppression in found)
 
 
 def _limit(dialect: str | None) -> int:
@@ -73,11 +85,16 @@ def read_suppressions(data: bytes, dialect: Dialect | None) -> tuple[Suppression
     directives = [(tool, row) for tool, row in _directives(dialect) if places.get(row.marker)]
     found = list(_in_comments(source, dialect, offsets, directives))
     for name, read in {tool.name: tool.directives.in_code for tool, _ in directives}.items():
-        found += [(offset, spelling, (name,)) for offset, spelling in (read(source) if read else ())]
+        found += [_Hit(at, text, (name,), text, (), (at, at)) for at, text in (read(source) if read else ())]
+    last_resumption = max(map(lowered.rfind, _RESUMPTIONS))
+    asserting = {row.asserts for _, row in directives}
+    is_asserted = expected_faults(source, dialect, [hit.comment[0] for hit in found if hit.directive in asserting])
     suppressions, line, counted = [], 1, 0
-    for offset, spelling, tools in sorted(found):
+    for offset, spelling, tools, form, rules, (start, end) in sorted(found):
         line, counted = line + source.count(b"\n", counted, offset), offset
-        suppressions.append(Suppression(line, spelling, tools, _line_around(source, offset)))
+        is_open_ended = source[start - 1 : start] in (b"", b"\n") and last_resumption < end
+        traits = is_open_ended, spelling in asserting, start in is_asserted
+        suppressions.append(Suppression(line, spelling, tools, _code_at(source, start, end), form, rules, *traits))
     return tuple(suppressions)
 
 
@@ -102,7 +119,7 @@ def _places(pattern: bytes, lowered: bytes) -> list[int]:
 
 def _in_comments(
     source: bytes, dialect: Dialect, offsets: list[int], directives: list[tuple[Tool, Directive]]
-) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+) -> Iterator[_Hit]:
     has_pragmas = any(tool.directives.in_pragmas for tool, _ in _directives(dialect))
     for start, end in comments_around(source, dialect, offsets):
         if bisect_left(offsets, start) == bisect_left(offsets, end):
@@ -117,7 +134,9 @@ def _in_comments(
                     last = match.start("codes") - 1 if match.groupdict().get("codes") else match.end() - 1
                     last = match.start() + len(comment[match.start() : last].rstrip(" \t\n*"))
                     offset, counted = offset + len(comment[counted:last].encode()), last
-                    yield offset, _spelling(directive, match), (tool.name, *directive.also)
+                    form, rules = directive.form.format((match.groupdict().get("word") or "").lower()), _rules(match)
+                    spelling = form + directive.codes.format(", ".join(rules)) if rules else form
+                    yield _Hit(offset, spelling, (tool.name, *directive.also), form, rules, (start, end))
 
 
 def _is_honoured(directive: Directive, match: re.Match[str], source: bytes, start: int) -> bool:
@@ -146,15 +165,18 @@ def _is_mention(match: re.Match[str]) -> bool:
     return before[-1] in "`'\"(" or bool(re.match(r"[.,;)`]| \w", after))
 
 
-def _spelling(directive: Directive, match: re.Match[str]) -> str:
-    groups = match.groupdict()
-    listed = re.sub(r"""\s\([^()]*+\)|["']|(?<=\n)[ \t]*+\*""", "", groups.get("codes") or "")
-    codes = sorted(set(re.findall(r"[^\s,]+", re.sub(r"(?<!\s)\s*+([=:])\s*+", r"\1", listed))))
-    name = directive.form.format((groups.get("word") or "").lower())
-    return name + directive.codes.format(", ".join(codes)) if codes else name
+def _rules(match: re.Match[str]) -> tuple[str, ...]:
+    listed = re.sub(r"""\s\([^()]*+\)|["']|(?<=\n)[ \t]*+\*""", "", match.groupdict().get("codes") or "")
+    return tuple(sorted(set(re.findall(r"[^\s,]+", re.sub(r"(?<!\s)\s*+([=:])\s*+", r"\1", listed)))))
 
 
-def _line_around(source: bytes, offset: int) -> str:
-    before = source[max(offset - _LONGEST_CONTEXT, 0) : offset].rpartition(b"\n")[2]
-    after = source[offset : offset + _LONGEST_CONTEXT].partition(b"\n")[0]
-    return (before + after).decode("utf-8", "replace").strip()
+def _code_at(source: bytes, start: int, end: int) -> str:
+    before = source[max(start - _LONGEST_CONTEXT, 0) : start].rpartition(b"\n")[2]
+    lines = [before.strip(b" \t{"), *source[end : end + 3 * _LONGEST_CONTEXT].split(b"\n")]
+    return plain(next((line for line in lines if re.match(rb"(?!\s*+(?:#|//|/?\*|}?\s*+\Z))", line)), b""))
+
+
+def plain(line: bytes) -> str:
+    """A line of code without what a formatter changes, and without its comment."""
+    code = re.split(rb"\s(?:#|//)", line.strip(), maxsplit=1)[0].translate(None, b" \t").replace(b"'", b'"')
+    return code.rstrip(b",;{")[:_LONGEST_CONTEXT].decode("utf-8", "replace")

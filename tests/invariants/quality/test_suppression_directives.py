@@ -128,9 +128,9 @@ def test_look_alike_is_no_suppression(language, code):
     assert _read(language, code) == ()
 
 
-def test_each_directive_has_its_own_line_and_context():
-    found = _read("php", "\n/**\n * Größe\n * @psalm-suppress A\n * @psalm-suppress B\n */")
-    assert [(item.line, item.context) for item in found] == [(4, "* @psalm-suppress A"), (5, "* @psalm-suppress B")]
+def test_each_directive_has_its_own_line_and_the_code_below():
+    found = _read("php", "\n/**\n * Größe\n * @psalm-suppress A\n * @psalm-suppress B\n */\nf( $a );")
+    assert [(item.line, item.code) for item in found] == [(4, "f($a)"), (5, "f($a)")]
 
 
 def test_one_comment_may_hold_several():
