@@ -3,7 +3,7 @@
 import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from audit.model import NOT_SELECTED, Finding, Level, Mode, PackageReport, Report, Result, Status, Verdict
@@ -19,13 +19,17 @@ _COLOURS = {"fail": "1;31", "incomplete": "1;33", "unverified": "33", "review": 
 _LABEL = 21
 _GAP_LINES = 7
 
+_Stated = dict[Hashable, str]
+"""The findings that were printed, each with the package under which it stands."""
+
 
 def render(report: Report, style: Style) -> str:
     word = _paint(style, summary.verdict_word(report.mode, report.verdict), _COLOURS[report.verdict])
     trust = " · local trust" if report.policy.trust == "local" and not report.policy.origin.startswith("--") else ""
     lines = [f"{word}  {summary.extent(report)} · policy {printable(report.policy.origin)}{trust}"]
     if style.verbose or len(report.packages) == 1:
-        lines += [line for row in report.packages for line in ("", *_package(report, row, style))]
+        stated: _Stated = {}
+        lines += [line for row in report.packages for line in ("", *_package(report, row, style, stated))]
         lines += _paragraph([*_notes(report), *_next_step(report, full=True)])
     else:
         footer = _paragraph([*_counts(report), *_gaps(report), *_notes(report), *_next_step(report, full=False)])
@@ -51,9 +55,27 @@ def _labelled(label: str, text: str, most: int = 99) -> list[str]:
     ]
 
 
+def _cause(invariant: str, finding: Finding) -> Hashable:
+    return invariant, finding.level, finding.path, finding.line, finding.message, finding.fix, finding.detail
+
+
+def _causes(report: Report, *levels: Level) -> dict[str, list[Entry]]:
+    """The findings by invariant. Those that read the same are one if they have a file, or if every package has them."""
+    merged, everyone = dict[str, list[Entry]](), {row.package for row in summary.proper(report)}
+    for name, found in summary.entries(report, *levels).items():
+        alike: dict[Hashable, list[Entry]] = {}
+        for entry in found:
+            alike.setdefault(_cause(name, entry.finding), []).append(entry)
+        for entries in alike.values():
+            packages = list(dict.fromkeys(package for entry in entries for package in entry.packages))
+            is_one = len(packages) > 1 and (entries[0].finding.path or everyone <= set(packages))
+            merged.setdefault(name, []).extend([Entry(entries[0].finding, packages)] if is_one else entries)
+    return merged
+
+
 def _overview(report: Report, style: Style, room: int) -> list[str]:
     """The blocking findings, or else those to review, with as many examples as fit into `room` lines."""
-    groups = summary.entries(report, *report.scope.blocking) or summary.entries(report, Level.REVIEW)
+    groups = _causes(report, *report.scope.blocking) or _causes(report, Level.REVIEW)
     for examples in range(8, 0, -1):
         lines = [line for name, found in groups.items() for line in _group(name, found, examples, style)]
         if len(lines) <= room:
@@ -93,7 +115,7 @@ def _fix(style: Style, fix: str, depth: int) -> str:
 
 def _counts(report: Report) -> Iterator[str]:
     for level, label in summary.LEVEL_TITLES.items():
-        groups = {} if level is Level.ERROR else summary.entries(report, level)
+        groups = {} if level is Level.ERROR else _causes(report, level)
         yield from _labelled(label, " · ".join(f"{name} {summary.tally(found)}" for name, found in groups.items()), 2)
 
 
@@ -144,7 +166,7 @@ def _what_to_do(report: Report, full: bool) -> str | None:
     return f"{details}`package-audit explain {failed}` says why it matters"
 
 
-def _package(report: Report, row: PackageReport, style: Style) -> Iterator[str]:
+def _package(report: Report, row: PackageReport, style: Style, stated: _Stated) -> Iterator[str]:
     package = row.package
     title = " ".join(filter(None, [summary.name_of(package), row.candidate or package.version]))
     facts = [package.path, package.ecosystem, "private" if package.private and package.ecosystem else None]
@@ -159,7 +181,7 @@ def _package(report: Report, row: PackageReport, style: Style) -> Iterator[str]:
     quiet = [result for result in quiet if result.status is Status.SKIPPED or not result.reason]
     loud = [result for result in row.results if result not in quiet]
     for result in sorted(loud if style.verbose else _folded(loud), key=lambda one: list(Status).index(one.status)):
-        yield from _result(result, style)
+        yield from _result(result, style, summary.name_of(package), stated)
     # A skip that the user can remove has a reason of the form "cause; what to do".
     listed = [result for result in quiet if style.verbose or "; " in (result.reason or "")]
     yield from _ids(report, listed, style)
@@ -197,11 +219,21 @@ def _status(style: Style, status: Status) -> str:
     return _paint(style, f"{status:12}", _COLOURS.get(status, "2"))
 
 
-def _result(result: Result, style: Style) -> Iterator[str]:
+def _result(result: Result, style: Style, package: str, stated: _Stated) -> Iterator[str]:
     first, *others = [printable(reason) for reason in gaps.reasons(result)] or [""]
     yield f"  {_status(style, result.status)}{_paint(style, result.invariant, '1')}{f': {first}' if first else ''}"
     yield from (indented(reason, 16) for reason in others)
-    for fix, alike in summary.by_fix(Entry(finding, []) for finding in result.findings).items():
+    own, elsewhere = list[Entry](), Counter[str]()
+    for finding in result.findings:
+        # A waiver names the subject, so a finding with another one is listed again.
+        holder = stated.setdefault((_cause(result.invariant, finding), finding.subject, finding.fingerprint), package)
+        if holder == package:
+            own.append(Entry(finding, []))
+        else:
+            elsewhere[holder] += 1
+    for holder, count in elsewhere.items():
+        yield indented(printable(f"{counted(count, 'finding')} listed under {holder}"), 16)
+    for fix, alike in summary.by_fix(own).items():
         for finding, _ in alike:
             yield indented(_finding(finding), 16)
             if style.verbose:
