@@ -68,6 +68,9 @@ def _lacking(package: PackageView, sibling: PackageView, others: Sequence[Packag
     # The module may be in another version only, or in another distribution that shares the namespace.
     for name in steps[: steps.index(home) if home else None][::-1]:
         if any(name in modules(other) for other in others):
+            # A namespace can be imported without the `__init__` that another version has.
+            if any(inner.startswith(f"{name}.") for inner in modules(sibling)):
+                continue
             is_served = home and len(name) > len(site.module) and may_have(modules(sibling)[home], _next(dotted, home))
             is_open = home and b"sys.modules" in sibling.tree.read(modules(sibling)[home].path)
             is_elsewhere = (found := find_module(sibling, name)) and found.package.name != sibling.name

@@ -70,3 +70,18 @@ def test_a_level_in_the_policy_holds_for_a_release_too(project):
     project.publish({"package-audit.toml": f'[invariants.{ID}]\nlevel = "warning"\n'})
     run = project.release("@acme/db@1.1.0", "--offline")
     assert [finding["level"] for finding in _findings(run, family)] == ["warning"]
+
+
+@pytest.mark.parametrize(("module", "lacking"), [("old", []), ("new", ["acme-core acme.new"])])
+def test_a_namespace_needs_no_init_file(project, module, lacking):
+    manifest = '[project]\nname = "acme-{}"\nversion = "{}"\ndependencies = [{}]\n'.format
+    first = {"core/pyproject.toml": manifest("core", "1.0.0", ""), "core/src/acme/old.py": "x = 1\n"}
+    project.publish(first, ["acme-core@1.0.0"])
+    second = {"core/pyproject.toml": manifest("core", "1.1.0", ""), "core/src/acme/new.py": "x = 1\n"}
+    project.publish(second | {"core/src/acme/__init__.pyi": ""}, ["acme-core@1.1.0"])
+    user = {
+        "db/pyproject.toml": manifest("db", "1.0.0", '"acme-core>=1"'),
+        "db/src/db.py": f"import acme.old\nfrom acme.{module} import x\n",
+    }
+    findings = project.write(user).check("--all", *ONLY).result(ID, "acme-db")["findings"]
+    assert [finding["subject"] for finding in findings] == lacking
