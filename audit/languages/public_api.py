@@ -18,6 +18,8 @@ class Break(NamedTuple):
     path: str | None = None
     """The file in the new release, or None if the file was deleted."""
     line: int | None = None
+    doubt: str = ""
+    """The evidence in the old release, if there is any, that the name was never meant for users."""
 
 
 class PublicName(NamedTuple):

@@ -12,11 +12,12 @@ class Options(NamedTuple):
     public_modules: tuple[str, ...] = ()
 
 
-@invariant(level=Level.ERROR, modes=(Mode.RELEASE,), options=Options)
+@invariant(level=Level.ERROR, modes=(Mode.RELEASE,), options=Options, graded=Level.REVIEW)
 def breaking_change(package: PackageView, options: Options) -> Iterator[Finding | Unverified]:
     """Public API was removed or narrowed since the last stable release, without a major bump (minor below 1.0).
 
-    Why: users' version ranges accept this release automatically, and their code stops working.
+    Why: users' version ranges accept this release automatically, and their code stops working. It is a review for
+    a Python name that the last release's API reference, entry points or `__all__` show to be probably internal.
     Fix: restore the old API and deprecate it, or release the next major version (minor below 1.0).
     Subject: the name of the type, function or member.
     Skipped: for a package that was private at its last release and still is, a first stable release, a version that
@@ -37,8 +38,12 @@ def breaking_change(package: PackageView, options: Options) -> Iterator[Finding 
     for found in public_api.breaks(released, package, PublicModules(options.public_modules)):
         if isinstance(found, Unverified):
             yield found
-        else:
-            yield Finding(found.subject, f"since {tag}, {found.message}", found.path, found.line, fix)
+            continue
+        finding = Finding(found.subject, f"since {tag}, {found.message}", found.path, found.line, fix)
+        if found.doubt:
+            message = f"{finding.message}; it is probably internal, as {found.doubt}"
+            finding = finding._replace(message=message, level=Level.REVIEW)
+        yield finding
 
 
 def _release_to_compare(package: PackageView) -> tuple[str, PackageView, str]:

@@ -10,7 +10,7 @@ from audit.engine.release_plan.numbers import Step
 from audit.engine.release_plan.siblings import dependents
 from audit.formats import paths
 from audit.formats.values import dig
-from audit.languages.public_api import PublicModules, public_api_of, require_readable_manifest
+from audit.languages.public_api import Break, PublicModules, public_api_of, require_readable_manifest
 from audit.languages.sibling_uses import sibling_uses_of
 from audit.model import Skipped, Unverified
 from audit.views.derived import derived
@@ -94,15 +94,17 @@ def api_change(old: PackageView, new: PackageView) -> tuple[Step, list[str], lis
         return Step.PATCH, [f"the API was not compared: {reason}"], []
     except Unverified as cause:
         return Step.PATCH, [], [str(cause)]
-    if breaks := [one.message for one in found if not isinstance(one, Unverified)] or _new_duties(old, new):
+    if breaks := [one.message for one in found if isinstance(one, Break) and not one.doubt] or _new_duties(old, new):
         return Step.MAJOR, [f"breaks the API: {some(breaks, '; ')}"], []
-    doubts = list(map(str, found))
+    doubts = [str(one) for one in found if isinstance(one, Unverified)]
+    internal = [one.message for one in found if isinstance(one, Break)]
+    reasons = [f"changes what is probably internal: {some(internal, '; ')}"] if internal else []
     with suppress(Skipped, Unverified):
         # The API has grown by whatever would break on the way back.
         added = [one.subject for one in api.breaks(new, old, public) if not isinstance(one, Unverified)]
         if added := added or list(api.with_new_parameters(old, new, public)):
-            return Step.MINOR, [f"new API: {some(list(dict.fromkeys(added)))}"], doubts
-    return Step.PATCH, [], doubts
+            return Step.MINOR, [f"new API: {some(list(dict.fromkeys(added)))}", *reasons], doubts
+    return Step.PATCH, reasons, doubts
 
 
 def _new_duties(old: PackageView, new: PackageView) -> list[str]:

@@ -77,6 +77,13 @@ def command_line_modules(package: PackageView) -> set[str]:
     return {name for name in modules(package) if f"{name}.".startswith(homes)}
 
 
+def has_plugin_entry_points(package: PackageView) -> bool:
+    """Whether the manifest offers modules to another program that loads them. Commands do not count."""
+    project = _settings(package)
+    groups = table(project, "project", "entry-points") | table(project, "tool", "poetry", "plugins")
+    return bool(groups.keys() - {"console_scripts", "gui_scripts"})
+
+
 def _settings(package: PackageView) -> object:
     path = package.path("pyproject.toml")
     return package.document(path, "toml").value if package.tree.is_file(path) else {}

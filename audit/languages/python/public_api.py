@@ -43,7 +43,27 @@ def breaks(old: PackageView, new: PackageView, public: PublicModules) -> Iterato
     commands = set() if public.patterns else command_line_modules(old)
     promised = [one for one in before if public.holds(_file_name(one), ".")]
     promised = [one for one in promised if one.name not in commands or one.facts.listed is not None]
-    yield from once(_module_changes(module, new, promised) for module in promised)
+    doubted: list[Caused] = []
+
+    def certain(module: Module) -> Iterator[Caused]:
+        for cause, found in _module_changes(module, new, promised):
+            if not public.patterns and (doubt := _doubt(module, found.subject)):
+                doubted.append((cause, found._replace(doubt=doubt)))
+            else:
+                yield cause, found
+
+    # A declaration that has several names is judged by the one that promises most.
+    yield from once([*map(certain, promised), iter(doubted)])
+
+
+def _doubt(module: Module, subject: str) -> str:
+    from audit.languages.python.promises import why_internal
+
+    if subject.startswith(f"{module.name}."):
+        return why_internal(module, *subject.removeprefix(f"{module.name}.").split(".")[:2])
+    # The whole module is gone.
+    doubts = [why_internal(module, name) for name in exported_names(module) or ["__name__"]]
+    return doubts[0] if all(doubts) else ""
 
 
 def _file_name(module: Module) -> str:

@@ -1,0 +1,125 @@
+"""Evidence that a Python name with no underscore is internal all the same. It is read from the old release."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from audit.formats.text import decode_text
+from audit.languages.python.exports import exported_names, resolve
+from audit.languages.python.modules import Module, has_plugin_entry_points, modules, parents, public_modules
+from audit.model import Unverified
+from audit.views.derived import derived
+from audit.views.package import PackageView, RepositoryView
+
+_DOCUMENTS = (".md", ".mdx", ".rst", "mkdocs.yml", "mkdocs.yaml", "/conf.py")
+_ENTRY = r"(?m)^[ \t]*+(?::::[ \t]|(?:\.\. |[`:]{3,}+\{)(?:py:)?(\w++)(?:::|\}))[ \t]*+([\w.]++)"
+_DESCRIBES = r"auto\w+|class|function|method|attribute|data|exception|decorator"
+_IMPORT = r"\bfrom ([\w.]++) import\b|\bimport (\w++\.[\w.]++)"
+_GENERATORS = r"autosummary(?:::|\})|autoapi|apidoc|autodoc2|gen-files|api-autonav"
+# Fewer entries are examples in a guide, and say nothing of the other names.
+_SMALLEST_REFERENCE = 3
+
+
+class _Documentation(NamedTuple):
+    entries: frozenset[str]
+    """The dotted names that autodoc or mkdocstrings describe."""
+    imported: frozenset[str]
+    """The modules that examples import."""
+    is_generated: bool
+    """Whether a build adds entries."""
+
+
+def why_internal(module: Module, name: str, member: str = "") -> str:
+    """Why a module's name, or a member of that class, is probably not for users. Empty if it may well be."""
+    package, dotted = module.package, f"{module.name}.{name}"
+    documentation, symbol = _documentation(package.repository), resolve(module, name)
+    if module.name in documentation.imported or not documentation.entries.isdisjoint([dotted, *parents(dotted)]):
+        return ""
+    described = _described(package).get(symbol.place, set()) if symbol else set()
+    if described and (not member or described & {"", member}):
+        return ""
+    if _is_plugin(package):
+        return "the package exports nothing and is loaded through entry points"
+    if module.is_package or module.facts.listed is not None or (symbol and symbol.place in _exported(package)):
+        return ""
+    if len(_described(package)) >= _SMALLEST_REFERENCE and not documentation.is_generated:
+        return "the API reference lists other names"
+    return _left_out_of_all(module, name)
+
+
+def _left_out_of_all(module: Module, name: str) -> str:
+    package, (outer, _, own) = module.package, module.name.rpartition(".")
+    if (parent := modules(package).get(outer)) is None or not parent.facts.listed or parent.facts.lists_more:
+        return ""
+    listed = set(parent.facts.listed)
+    if own in listed:
+        return ""
+    picked = {
+        one.original
+        for one in parent.facts.imports
+        if one.name in listed and parent.absolute(one.module) == module.name
+    }
+    if not picked:
+        has_others = any(f"{outer}.{other}" in modules(package) and resolve(parent, other) is None for other in listed)
+        return f"the __all__ of {outer} lists other submodules" if has_others else ""
+    # Users reach a base class or a result without importing it.
+    is_reached = re.search(rf"(?m)(?:->|^class \w++\()[^:\n]*\b{name}\b", decode_text(package.tree.read(module.path)))
+    return "" if is_reached else f"the __all__ of {outer} takes other names from this module"
+
+
+@derived
+def _is_plugin(package: PackageView) -> bool:
+    known = modules(package)
+    tops = [module for name, module in known.items() if known.keys().isdisjoint(parents(name))]
+    return has_plugin_entry_points(package) and not any(
+        not top.is_package or top.facts.open_ended or exported_names(top) for top in tops
+    )
+
+
+@derived
+def _exported(package: PackageView) -> set[tuple[str, int, str]]:
+    """The declarations that an `__init__` or an `__all__` exports."""
+    exporting = (one for one in public_modules(package) if one.is_package or one.facts.listed is not None)
+    return {
+        symbol.place for module in exporting for name in exported_names(module) if (symbol := resolve(module, name))
+    }
+
+
+@derived
+def _described(package: PackageView) -> dict[tuple[str, int, str], set[str]]:
+    """The declarations in the API reference, each with the members that it names. An empty name stands for all."""
+    known, found = modules(package), dict[tuple[str, int, str], set[str]]()
+    for entry in sorted(_documentation(package.repository).entries):
+        if home := next((name for name in [entry, *parents(entry)] if name in known), None):
+            name, _, member = entry[len(home) + 1 :].partition(".")
+            for each in [name] if name else exported_names(known[home]):
+                if symbol := resolve(known[home], each):
+                    found.setdefault(symbol.place, set()).add(member.partition(".")[0])
+    return found
+
+
+@derived
+def _documentation(repository: RepositoryView) -> _Documentation:
+    files = [path for path in repository.tree.under("") if path.endswith(_DOCUMENTS)]
+    pages = [page for _, page in repository.tree.survey(_read_page, files) if page and not isinstance(page, Unverified)]
+    return _Documentation(
+        frozenset(entry for page in pages for entry in page.entries),
+        frozenset(name for page in pages for name in page.imported),
+        any(page.is_generated for page in pages),
+    )
+
+
+def _read_page(data: bytes) -> _Documentation | None:
+    text = decode_text(data)
+    imported = frozenset(source or plain for source, plain in re.findall(_IMPORT, text))
+    page = _Documentation(frozenset(_entries(text)), imported, bool(re.search(_GENERATORS, text)))
+    return page if any(page) else None
+
+
+def _entries(text: str) -> Iterator[str]:
+    current = ""
+    for directive, name in re.findall(_ENTRY, text):
+        if not directive or re.fullmatch(_DESCRIBES, directive):
+            yield from (name, f"{current}.{name}") if current else (name,)
+        if directive.endswith("module"):
+            current = name

@@ -1,0 +1,53 @@
+"""Which Python breaks are only reviews, because the last release shows the name to be internal."""
+
+import pytest
+
+TOP, CORE, AID = (f"src/acme_retry/{name}.py" for name in ("__init__", "core", "aid"))
+CODE = {TOP: "", CORE: "def a(): ...\ndef b(): ...\ndef c(): ...\n", AID: "def f(): ...\ndef g(): ...\n"}
+REFERENCE = {"docs/api.md": "".join(f"::: acme_retry.core.{name}\n" for name in "abc")}
+PLUGIN = '\n[project.entry-points."host.backends"]\nretry = "acme_retry.core:a"\n'
+PICKS = "from .aid import g\n__all__ = ['g']\n"
+
+
+def _levels(project, before, change, manifest=""):
+    project.start("python").write({"pyproject.toml": project.read("pyproject.toml") + manifest})
+    version = project.check("--all", "--only", "missing-file").package()["version"]
+    project.publish(CODE | before, [f"v{version}"])
+    following = f"{version[:-1]}{int(version[-1]) + 1}"
+    project.edit("pyproject.toml", version, following).publish(change)
+    result = project.release(f"acme-retry@{following}", "--offline").result("breaking-change")
+    return [finding["level"] for finding in result["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("before", "manifest", "level"),
+    [
+        ({}, "", "error"),
+        (REFERENCE, "", "review"),
+        ({"docs/api.rst": ".. automodule:: acme_retry.core\n"}, "", "review"),
+        ({"docs/api.md": "::: acme_retry.core.a\n"}, "", "error"),
+        ({"docs/api.md": "::: acme_retry\n::: acme_retry.core\n"}, "", "error"),
+        (REFERENCE | {"docs/a.rst": ".. currentmodule:: acme_retry.aid\n.. autofunction:: f\n"}, "", "error"),
+        (REFERENCE | {"mkdocs.yml": "plugins: [gen-files]\n"}, "", "error"),
+        (REFERENCE | {"README.md": "from acme_retry.aid import f\n"}, "", "error"),
+        (REFERENCE | {TOP: "from .aid import f as f\n"}, "", "error"),
+        (REFERENCE | {"package-audit.toml": 'invariants.breaking-change.public-modules = ["*.aid"]\n'}, "", "error"),
+        ({}, PLUGIN, "review"),
+        ({TOP: "def run(): ...\n"}, PLUGIN, "error"),
+        ({TOP: PICKS}, "", "review"),
+        ({TOP: PICKS, AID: "class f: ...\ndef g() -> f: ...\n"}, "", "error"),
+        ({TOP: "from . import core\n__all__ = ['core']\n"}, "", "review"),
+        ({TOP: "from .core import a\n__all__ = ['a']\n"}, "", "error"),
+    ],
+)
+def test_evidence_at_the_last_release_decides(project, before, manifest, level):
+    assert set(_levels(project, before, {AID: "def g(): ...\n"}, manifest)) == {level}
+
+
+def test_a_change_cannot_make_its_own_api_internal(project):
+    assert _levels(project, {}, REFERENCE | {TOP: PICKS, AID: "def g(): ...\n"}) == ["error"]
+
+
+@pytest.mark.parametrize(("top", "level"), [("", "review"), (PICKS, "error")])
+def test_a_removed_module_is_internal_if_all_its_names_are(project, top, level):
+    assert _levels(project, REFERENCE | {TOP: top}, {TOP: "", AID: None}) == [level]
