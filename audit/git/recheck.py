@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from audit.git.objects import MISSING
 from audit.git.process import CALL, Git, as_input, decode
+from audit.git.untracked import OUTSIDE_GIT
 from audit.system.inputs import SPOILED, Record, ask_again
 
-_PROBES = ("audit.system.disk", "audit.git.untracked")
 _MOST_AT_ONCE = 24
 
 # A record comes from a file, and must not be able to make git write or run anything.
@@ -39,6 +39,8 @@ def is_repeatable(record: Record) -> bool:
 
 
 def _only_reads(arguments: Sequence[str]) -> bool:
+    if arguments[: len(OUTSIDE_GIT)] == OUTSIDE_GIT:
+        arguments = arguments[len(OUTSIDE_GIT) :]
     while arguments[0] == "-c" and _SETTING.fullmatch(arguments[1]):
         arguments = arguments[2:]
     if not _COMMAND.fullmatch(arguments[0]) or (arguments[0] == "config" and arguments[1] != "--list"):
@@ -50,8 +52,8 @@ def still_holds(record: Record) -> bool:
     """Whether every input of a record has the same answer now."""
     if not is_repeatable(record):
         return False
-    for module in _PROBES:
-        import_module(module)
+    # Importing the module makes its probes known.
+    import_module("audit.system.disk")
     calls = list(_calls(record))
     # The call that compares files turns off the filters that the config named then, so the config must be the same.
     first = [call for call in calls if call.arguments[0] == "config"]

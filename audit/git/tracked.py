@@ -5,6 +5,7 @@ Git compares only times and sizes, far faster than Python can. Comparing content
 
 from collections.abc import Iterable
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,12 +49,15 @@ class Tracked:
         # The list follows from the index file, which is far cheaper to read again than to list.
         with suppress(OSError):
             disk.content(self._index, LOCK_LIMIT)
-        entries = self._git(*_LIST, recorded=False).split("\0")[:-1]
+        listed = self._git(*_LIST, recorded=False)
+        entries = plain = listed.split("\0")[:-1]
         tab = entries[0].index("\t") if entries else 0
-        path, blob = slice(tab + 1, None), slice(9, tab - 2)
-        self._plain = {entry[path]: entry[blob] for entry in entries if entry.startswith(_PLAIN)}
-        rest = (entry for entry in entries if not entry.startswith(_PLAIN)) if len(entries) > len(self._plain) else ()
-        self._others = [Doubtful(entry[path], entry[2:8], entry[blob], entry[0] in "Ss") for entry in rest]
+        path, blob = itemgetter(slice(tab + 1, None)), itemgetter(slice(9, tab - 2))
+        if listed.startswith(_PLAIN) + listed.count(f"\0{_PLAIN}") < len(entries):
+            plain = [entry for entry in entries if entry.startswith(_PLAIN)]
+            rest = (entry for entry in entries if not entry.startswith(_PLAIN))
+            self._others = [Doubtful(path(entry), entry[2:8], blob(entry), entry[0] in "Ss") for entry in rest]
+        self._plain = dict(zip(map(path, plain), map(blob, plain), strict=True))
         files = dict(self._plain)
         touched = self._git(*self._compare).split("\0") if self._compare else self._plain
         if not self.is_current:

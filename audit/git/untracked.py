@@ -1,9 +1,8 @@
 """The files that git does not track, and that no committed ignore file covers."""
 
-from pathlib import Path
+import os
 
-from audit.git.process import Git
-from audit.system.inputs import probe
+from audit.git.process import Git, decode
 
 # Only committed ignore files count, since `.git/info/exclude` can hide anything. These patterns stand in for
 # the personal ignore file that most people have.
@@ -15,23 +14,11 @@ LIST_UNTRACKED = (
     *("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"),
     *(f"--exclude={pattern}" for pattern in _PERSONAL.split()),
 )
+_EMPTY_REPOSITORY = decode(os.fsencode(os.path.join(os.path.dirname(os.path.abspath(__file__)), "empty")))
+OUTSIDE_GIT = ("-c", "core.precomposeUnicode=true", f"--git-dir={_EMPTY_REPOSITORY}", "--work-tree=.")
+"""Git lists files only for a repository, so a plain folder borrows an empty one that comes with this program."""
 
 
-def untracked(git: Git) -> list[str]:
+def untracked(git: Git, versioned: bool) -> list[str]:
     """The untracked files. A nested repository appears as one path that ends in a slash."""
-    return git(*LIST_UNTRACKED).split("\0")[:-1]
-
-
-def unversioned(folder: Path) -> list[str]:
-    """The files of a folder outside git that .gitignore does not cover, listed through a temporary empty repository."""
-    return _unversioned(str(folder))
-
-
-@probe
-def _unversioned(folder: str) -> list[str]:
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory() as scratch:
-        Git(Path(scratch))("init", "--bare", "--quiet", "--template=", recorded=False)
-        git = Git(Path(folder), {"GIT_DIR": scratch, "GIT_WORK_TREE": folder})
-        return git(*LIST_UNTRACKED, recorded=False).split("\0")[:-1]
+    return git(*(() if versioned else OUTSIDE_GIT), *LIST_UNTRACKED).split("\0")[:-1]

@@ -13,7 +13,7 @@ from audit.git.objects import MissingObject, Objects, OversizedObject
 from audit.git.process import Git, decode, encode
 from audit.git.snapshot import LOCK_LIMIT, Listing, Snapshot, oversized
 from audit.git.tracked import Tracked
-from audit.git.untracked import untracked, unversioned
+from audit.git.untracked import untracked
 from audit.model import Unverified
 from audit.system import disk, inputs
 
@@ -49,7 +49,7 @@ class Worktree(Snapshot):
     def _scan(self, git: Git, tracked: Tracked | None) -> None:
         if tracked is not None:
             self._add_tracked(tracked)
-        for path in untracked(git) if tracked else unversioned(git.folder):
+        for path in untracked(git, tracked is not None):
             if path.endswith("/"):
                 self.repositories.append(path[:-1])
             elif kind := disk.kind(self._root + encode(path), follow=False):

@@ -45,8 +45,8 @@ def shipped_code(package: PackageView) -> list[str]:
     language = package.ecosystem.language if package.ecosystem else None
     groups = (files for dialect, files in sources(package).items() if dialect and language_of(dialect) is language)
     own = (path for files in groups for path in files if paths.within(path, package.folder))
-    own = (path for path in own if not re.search(_TEST_SETUP, path))
-    return sorted(path for path in own if is_source(paths.relative(path, package.folder)) and is_shipped(package, path))
+    own = (path for path in own if is_source(paths.relative(path, package.folder)) and is_shipped(package, path))
+    return sorted(path for path in own if not re.search(_TEST_SETUP, paths.basename(path)))
 
 
 def unimplemented(

@@ -23,7 +23,12 @@ def tools_where(is_wanted: Callable[[Summary], object]) -> list[Tool]:
 
 def tools_marked_in(data: bytes) -> list[Tool]:
     """The tools for which a file with this content may be a baseline or a report, or may load a baseline."""
-    return tools_where(lambda summary: any(marker.encode() in data for marker in summary.markers))
+    return [tool_named(name) for name in dict.fromkeys(name for marker, name in _markers() if marker in data)]
+
+
+@cache
+def _markers() -> list[tuple[bytes, str]]:
+    return [(marker.encode(), name) for name, summary in summaries().items() for marker in summary.markers]
 
 
 @derived

@@ -64,8 +64,8 @@ class Inventory:
         return by_name or in_place or self._by_renamed_files(manifest, other, peers)
 
     def _by_renamed_files(self, manifest: Manifest, other: "Inventory", peers: list[Manifest]) -> Manifest | None:
-        staying = {label for package in self.manifests for label in self._name_and_path(package)}
-        gone = {peer: other.files_of(peer.folder) for peer in peers if staying.isdisjoint(self._name_and_path(peer))}
+        left = (peer for peer in peers if self._labels.isdisjoint(self._name_and_path(peer)))
+        gone = {peer: other.files_of(peer.folder) for peer in left}
         if not gone:
             return None
         files = self.files_of(manifest.folder)
@@ -73,6 +73,10 @@ class Inventory:
         origins = Counter(other.by_folder.get(other.folder_around(path)) for path in renamed.values())
         best = max(gone, key=lambda peer: origins[peer])
         return best if origins[best] * 2 >= min(len(gone[best]), len(files)) else None
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return {label for package in self.manifests for label in self._name_and_path(package)}
 
     def _name_and_path(self, manifest: Manifest) -> tuple[str, str]:
         path = paths.join(self._choice.prefix, manifest.folder) or "."

@@ -1,7 +1,10 @@
 """Decides which series of tags release a package: by what the history says, and by name where it says nothing."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from audit.ecosystems.manifest import Manifest
@@ -92,7 +95,8 @@ class Series:
         """Add the series that the package went on to, and those that it came from."""
         if not claims:
             return claims
-        few = sum(not tag.version.is_prerelease for claim in claims for tag in claim.tags) < _SETTLED
+        stable = (tag for claim in claims for tag in reversed(claim.tags) if not tag.version.is_prerelease)
+        few = len(list(islice(stable, _SETTLED))) < _SETTLED
         for key in self._likely(package, claims) if few or not _is_up_to_date(package, claims) else ():
             tags = self._tags(package, key)
             later = [] if _is_up_to_date(package, claims) else _after(claims, tags)
@@ -237,9 +241,12 @@ def _after(claims: list[Claim], tags: list[ReleaseTag]) -> list[ReleaseTag]:
     if not claims:
         return tags
     highest = max(claim.tags[-1].version for claim in claims)
-    above = [tag for tag in tags if tag.version > highest]
-    newest = max(tag.created for claim in claims for tag in claim.tags) if above else 0
-    return above if any(tag.created >= newest for tag in above) else []
+    above = tags[bisect_right(tags, highest, key=attrgetter("version")) :]
+    return above if above and _newest(above) >= max(_newest(claim.tags) for claim in claims) else []
+
+
+def _newest(tags: Sequence[ReleaseTag]) -> int:
+    return max(map(attrgetter("created"), tags))
 
 
 def _before(claims: list[Claim], tags: list[ReleaseTag]) -> list[ReleaseTag]:

@@ -73,7 +73,8 @@ def read_suppressions(data: bytes, dialect: Dialect | None) -> tuple[Suppression
     if not (dialect := dialect or script_language(data)):
         return ()
     lowered = searchable(data).lower()
-    likely = [marker for stem, markers in _markers(dialect).items() if stem in lowered for marker in markers]
+    groups = (markers for sign, stem, markers in _markers(dialect) if sign in lowered and stem in lowered)
+    likely = [marker for markers in groups for marker in markers]
     if not (likely := [marker for marker in likely if marker in lowered]):
         return ()
     source = source_of(data)
@@ -105,12 +106,15 @@ def _directives(dialect: Dialect) -> list[tuple[Tool, Directive]]:
 
 
 @cache
-def _markers(dialect: Dialect) -> dict[bytes, list[bytes]]:
-    """The markers grouped by a part that they have in common, so that one search of a file rules out several."""
+def _markers(dialect: Dialect) -> list[tuple[bytes, bytes, list[bytes]]]:
+    """The markers grouped by a part that they have in common, so that one search of a file rules out several.
+
+    Each group starts with the `@` that all its markers have, if they do. One byte is found far faster than a word.
+    """
     groups: dict[bytes, list[bytes]] = {}
     for marker in dict.fromkeys(directive.marker for _, directive in _directives(dialect)):
         groups.setdefault(next((stem for stem in _STEMS if stem in marker), marker), []).append(marker)
-    return groups
+    return [(b"@" if all(b"@" in one for one in group) else b"", stem, group) for stem, group in groups.items()]
 
 
 def _places(pattern: bytes, lowered: bytes) -> list[int]:
