@@ -37,6 +37,14 @@ def _ignore_file_entries(tree: Snapshot, path: str) -> Iterator[Entry]:
                 yield Entry(Role.EXCLUDE, "ignores", row, "", paths.parent(path), ignore, line)
 
 
+def _limited_to(settings: str | None, arguments: str) -> tuple[str, ...]:
+    """Under `.eslintrc`, `--ext` replaces the default endings. Under a flat config it only adds to them."""
+    if paths.basename(settings or "").startswith("eslint.config"):
+        return ()
+    lists = re.findall(r"--ext[= ]([\w.,]+)", arguments)
+    return tuple(f".{ending.lstrip('.')}" for endings in lists for ending in endings.split(","))
+
+
 def _read_baseline(source: bytes) -> Baseline | None:
     if not source.lstrip().startswith(b"{") or not re.search(rb'\{\s*+"count"\s*+:\s*+\d++\s*+\}', source):
         return None
@@ -90,6 +98,7 @@ TOOL = Tool(
         patterns="anywhere",
         operands=True,
         scopes="anywhere",
+        limited_to=_limited_to,
         extra_entries=_ignore_file_entries,
     ),
     terms=Terms(

@@ -78,6 +78,8 @@ class Strictness(NamedTuple):
     """Whether one string may hold a comma-separated list."""
     only: tuple[str, ...] = ()
     """The endings of the files that it checks, if not all of its ecosystem's."""
+    limited_to: Callable[[str | None, str], tuple[str, ...]] | None = None
+    """Given a run's settings file and its arguments, the only endings that it checks. Empty if it names none."""
     all_files_key: str = ""
     """A switch that makes it check the other files of its ecosystem too."""
     other_kind: str = ""

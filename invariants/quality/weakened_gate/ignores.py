@@ -9,7 +9,7 @@ from audit.tools.patterns import names
 from audit.tools.strictness import Entry, Role
 from audit.views.package import PackageView
 from invariants.quality.tool_settings.facts import may_lose_nothing, settings_facts
-from invariants.quality.weakened_gate.measure import moves, obstacle
+from invariants.quality.weakened_gate.measure import checks, moves
 from invariants.quality.weakened_gate.setups import PATH_ROLES, Setup, line_of
 from invariants.quality.weakened_gate.weakening import Weakening
 
@@ -118,7 +118,7 @@ def _silences_more(package: PackageView, state: PackageView, tool: Tool, old: Se
     files = [path for path in package.files if path.endswith(tool.checked_endings) and _covers(tool, entry, path)]
     was = moves(package, state) if files else {}
     # A file that is new, or that the tool did not check before, loses no check.
-    checked = (was[path] for path in files if path in was and not obstacle(state, tool, old, was[path]))
+    checked = (was[path] for path in files if path in was and checks(state, tool, old, was[path]))
     return any(not any(_covers(tool, one, path) for one in earlier) for path in checked)
 
 

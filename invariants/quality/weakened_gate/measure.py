@@ -53,7 +53,7 @@ def shrinkage(
         moved = relative != paths.relative(was, state.folder)
         if (only_moved and not moved) or not _is_meant(tool, relative, moved):
             continue
-        if not was.endswith(endings) or all(obstacle(state, tool, setup, was) for setup in (old if moved else changed)):
+        if not any(checks(state, tool, setup, was) for setup in (old if moved else changed)):
             continue
         if all(obstacle(package, tool, setup, path) for setup in now):
             obstacles = [obstacle(package, tool, setup, path) for setup in now]
@@ -97,6 +97,10 @@ def _is_beside(start: tuple[str, ...]) -> bool:
 
 def _is_foreign(folder: str) -> bool:
     return any(name.startswith(".") or name in ("vendor", "node_modules") for name in folder.split("/"))
+
+
+def checks(package: PackageView, tool: Tool, setup: Setup, path: str) -> bool:
+    return path.endswith(setup.endings) and not obstacle(package, tool, setup, path)
 
 
 def obstacle(package: PackageView, tool: Tool, setup: Setup, path: str) -> Sequence[Entry]:

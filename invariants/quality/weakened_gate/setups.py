@@ -78,6 +78,7 @@ class Setup(NamedTuple):
     settings: str | None
     folder: str
     entries: Entries
+    endings: tuple[str, ...]
     in_ci: bool = False
 
 
@@ -140,7 +141,9 @@ def _setup(repository: RepositoryView, name: str, path: str | None, folder: str,
         key, _, value = setting.default.partition("=")
         if key and not any(re.fullmatch(setting.keys, one.key) and one.role is setting.role for one in entries):
             entries.append(Entry(setting.role, key, value, "", home, path or "", 0))
-    return Setup(path, home, Entries(entries))
+    limited_to = tool.strictness.limited_to
+    endings = limited_to(path, " ".join(word.text for word in words)) if limited_to else ()
+    return Setup(path, home, Entries(entries), endings or tool.checked_endings)
 
 
 @derived

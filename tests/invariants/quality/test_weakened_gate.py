@@ -295,3 +295,19 @@ def test_the_php_preset_allows_only_the_pattern_for_parameter_defaults(project):
     mutators = {"@default": True, "global-ignoreSourceCodeByRegex": [defaults, f"{defaults}|.*"]}
     project.write({"infection.json5": infection(mutators=mutators)})
     assert subjects(project) == [f"infection:global-ignoreSourceCodeByRegex={defaults}|.*"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "expected"),
+    [
+        (".eslintrc.js", "--ext .ts,.tsx", []),
+        (".eslintrc.js", "--ext ts --ext js", ["eslint:ignores=babel.config.js"]),
+        ("eslint.config.js", "--ext .ts", ["eslint:ignores=babel.config.js"]),
+    ],
+)
+def test_a_file_whose_ending_was_never_linted_may_be_ignored(project, settings, flags, expected):
+    files = {settings: "module.exports = {};", "babel.config.js": "module.exports = 1;"}
+    begin(project, "npm", files | {"Makefile": f"check:\n\teslint . {flags}\n"})
+    project.write({"eslint.config.js": "export default [{ignores: ['babel.config.js']}];"})
+    project.write({"Makefile": "check:\n\teslint .\n"})
+    assert subjects(project) == expected
