@@ -10,7 +10,7 @@ from typing import Any
 from audit.engine.catalogue import catalogue
 from audit.reports.wording import counted, printable, shortened
 from benchmarks import history
-from benchmarks.history.releases import released, releases_among
+from benchmarks.history.releases import Tag, bumped_along, previous_bare, released, releases_among
 from benchmarks.history.stage import ReplayError, Stage
 
 _CAUSED_BY_REPLAY = {
@@ -53,9 +53,7 @@ def _replay(clone: Path, scratch: Path, arguments: Namespace) -> Iterator[tuple[
     for tags in named if arguments.tag else releases[: arguments.releases]:
         title = f"release {tags[0].name}" + (f" and {counted(len(tags) - 1, 'more tag')}" if tags[1:] else "")
         try:
-            stage.rewind(tags[0].commit, tags[0].created, proposed=False)
-            if not (packages := released(tags, stage.audit("list")["packages"], stage.tags)):
-                raise ReplayError("no published package has this version or name")
+            packages = _stage_release(stage, tags)
             report = stage.audit("release", *packages, f"--policy={policy}")
             since = Counter(row["last_release"] or "none" for row in report["packages"])
             title += f" ({counted(len(packages), 'package')}, after {shortened(', '.join(since), 80)})"
@@ -69,6 +67,21 @@ def _replay(clone: Path, scratch: Path, arguments: Namespace) -> Iterator[tuple[
             yield "commit", _show(title, stage.audit("check", "--changed"), arguments.examples)
         except ReplayError as error:
             yield "commit", _show_failure(title, error)
+
+
+def _stage_release(stage: Stage, tags: list[Tag]) -> list[str]:
+    """Set the clone back to the day of these tags, and return `NAME@VERSION` for what they release."""
+    stage.rewind(tags[0].commit, tags[0].created, proposed=False)
+    listed = stage.audit("list")["packages"]
+    if not (packages := released(tags, listed, stage.tags)):
+        raise ReplayError("no published package has this version or name")
+    named = {package.rpartition("@")[0] for package in packages}
+    others = [package for package in listed if package["name"] not in named]
+    if (previous := previous_bare(tags, stage.tags)) and bumped_along(others, [], stage.tags):
+        stage.rewind(previous.commit, previous.created, proposed=False)
+        packages += bumped_along(others, stage.audit("list")["packages"], stage.tags)
+        stage.rewind(tags[0].commit, tags[0].created, proposed=False)
+    return packages
 
 
 def _adopted_policy() -> Iterator[str]:

@@ -1,11 +1,10 @@
 """Works out what a repository released, without the auditor's own recognition of tags, which is under test."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from audit.formats.versions import Version, parse_version
+from audit.formats.versions import parse_version
 
 _VERSIONED = re.compile(r"(?P<prefix>.*?)v?(?P<number>\d+\.\d+[\w.+-]*)")
 
@@ -56,25 +55,33 @@ def released(release: Sequence[Tag], packages: Sequence[Mapping[str, Any]], all_
         numbered = {package["ecosystem"] for package in stating}
         chosen = stating + [package for package in named if best or package["ecosystem"] not in numbered]
         found |= {package["name"]: f"{package['name']}@{tag.number}" for package in chosen}
-        if stating and version and not tag.label:
-            along = [*_in_step(version, public, all_tags), *_newcomers(stating, public)]
-            found |= {one["name"]: f"{one['name']}@{one['version']}" for one in along}
     return sorted(found.values())
 
 
-def _in_step(tagged: Version, public: Sequence[Mapping[str, Any]], all_tags: Sequence[Tag]) -> list[Mapping[str, Any]]:
-    """The packages that share a number of a lower major version, which no tag ever had: 0.65 under `v1.44.0`."""
-    counts = Counter(parse_version(package["version"] or "") for package in public)
-    lower = {one for one, count in counts.items() if one and count > 1 and one.numbers[0] < tagged.numbers[0]}
-    untagged = {one for one in lower if any(one.numbers)} - {parse_version(tag.number or "") for tag in all_tags}
-    return [package for package in public if parse_version(package["version"] or "") in untagged]
+def previous_bare(release: Sequence[Tag], all_tags: Sequence[Tag]) -> Tag | None:
+    """If a release has a tag without a name, the highest such tag below it that existed by then."""
+    versions = {tag: version for tag in all_tags if not tag.label and (version := parse_version(tag.number or ""))}
+    own = next((tag for tag in release if tag in versions), None)
+    lower = (tag for tag in versions if own and versions[tag] < versions[own] and tag.created <= own.created)
+    return max(lower, key=versions.__getitem__, default=None)
 
 
-def _newcomers(stating: Sequence[Mapping[str, Any]], public: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    """The packages that have joined a group in lockstep since its last release, and still have their first number."""
-    group = [package["ecosystem"] for package in stating if package["last_release"]]
-    fresh = (package for package in public if not package["last_release"] and (package["version"] or "").strip("0."))
-    return [package for package in fresh if group.count(package["ecosystem"]) > 1]
+def bumped_along(
+    packages: Sequence[Mapping[str, Any]], earlier: Sequence[Mapping[str, Any]], all_tags: Sequence[Tag]
+) -> list[str]:
+    """The packages that a bare tag releases under numbers of their own, as 0.65 under `v1.44.0`.
+
+    They have no tags of their own, and state another version than at the previous bare tag, where `earlier` was listed.
+    """
+    had = {(package["name"], package["version"]) for package in earlier}
+    labelled = {tag.label: tag for tag in all_tags}.values()
+    return [
+        f"{package['name']}@{number}"
+        for package in packages
+        if (number := package["version"] or "").strip("0.") and "dev" not in number
+        if not package["private"] and (package["name"], number) not in had
+        if not any(_likeness(tag, package) == 2 for tag in labelled)
+    ]
 
 
 def _likeness(tag: Tag, package: Mapping[str, Any]) -> int:

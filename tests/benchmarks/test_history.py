@@ -17,9 +17,6 @@ from tests.support.project import PROJECT
         (["core@1.7.0"], {"core": "1.7.0", "plugin": "1.7.0", "old": "0.1.0"}, ["core@1.7.0", "plugin@1.7.0"]),
         (["core@3.0.1"], {"core": "3.0.1", "earlier": "3.0.1"}, ["core@3.0.1"]),
         (["v2.1.0", "labs/v0.9.0"], {"core": "2.1.0", "trial": "0.9.0"}, ["core@2.1.0", "trial@0.9.0"]),
-        (["v1.4.0"], {"sdk": "1.4.0", "a": "0.6.0", "b": "0.6.0", "c": "0.1.0"}, ["a@0.6.0", "b@0.6.0", "sdk@1.4.0"]),
-        (["v2.0.0"], {"a": "2.0.0", "b": "2.0.0", "new": "0.1.0"}, ["a@2.0.0", "b@2.0.0", "new@0.1.0"]),
-        (["v2.0.0"], {"a": "2.0.0", "new": "0.1.0"}, ["a@2.0.0"]),
     ],
 )
 def test_tags_release_the_packages_with_their_version_or_name(tags, versions, expected):
@@ -30,7 +27,6 @@ def test_tags_release_the_packages_with_their_version_or_name(tags, versions, ex
             "path": name,
             "version": number,
             "private": False,
-            "last_release": None if name == "new" else "earlier",
             "ecosystem": "npm" if name == "js" else "composer",
         }
         for name, number in versions.items()
@@ -63,3 +59,15 @@ def test_a_backport_is_replayed_on_a_release_branch(project):
     command = [sys.executable, "-m", "benchmarks.history", project.path, "--tag=v1.0.1", "--commits=0"]
     out = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
     assert "clear        release v1.0.1 (1 package, after v1.0.0)" in out
+
+
+def test_a_bare_tag_releases_the_packages_whose_own_numbers_moved(project):
+    def manifests(**versions):
+        return {f"packages/{name}/package.json": {"name": name, "version": one} for name, one in versions.items()}
+
+    root = {"package.json": {"private": True, "workspaces": ["packages/*"]}}
+    project.publish(root | manifests(main="5.0.0", ui="3.0.0", still="1.0.0", own="1.0.0"), ["v5.0.0", "own@1.0.0"])
+    project.publish(manifests(main="5.1.0", ui="3.1.0", new="0.1.0", own="1.1.0"), ["v5.1.0"])
+    command = [sys.executable, "-m", "benchmarks.history", project.path, "--tag=v5.1.0", "--commits=0"]
+    out = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
+    assert "release v5.1.0 (3 packages, " in out
