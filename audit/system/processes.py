@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
 from typing import TypeVar
 
 from audit.system.interrupts import uninterrupted
@@ -38,36 +39,42 @@ def in_workers(
     size = -(-len(items) // _MOST_BATCHES)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     with ExitStack() as stack:
-        queue, filler = os.pipe()
-        stack.callback(os.close, queue)
-        os.write(filler, bytes(range(len(batches))))
-        os.close(filler)
+        # Neighbouring items share much of their work, so each process starts on a stretch of its own.
+        queues = []
+        for worker in range(workers):
+            queue, filler = os.pipe()
+            stack.callback(os.close, queue)
+            os.write(filler, bytes(range(len(batches) * worker // workers, len(batches) * (worker + 1) // workers)))
+            os.close(filler)
+            queues.append(queue)
 
-        def claimed() -> Iterator[int]:
-            while number := os.read(queue, 1):
-                yield from batches[number[0]]
+        def claimed(worker: int) -> Iterator[int]:
+            for queue in (*queues[worker:], *queues[:worker]):
+                while number := os.read(queue, 1):
+                    yield from batches[number[0]]
 
         # A child is killed without notice, so its temporary files go into a folder that this process removes.
         scratch = None
         with suppress(OSError):
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="package-audit-"))
 
-        def produce() -> bytes:
+        def produce(worker: int) -> bytes:
             tempfile.tempdir = scratch
-            return pickle.dumps(({item: work(item) for item in claimed()}, summarise()))
+            return pickle.dumps(({item: work(item) for item in claimed(worker)}, summarise()))
 
         outlets = []
         # The children never leave this block, so a signal cannot make one run the parent's cleanup.
         with suppress(OSError), uninterrupted():
-            for _ in range(workers - 1):
-                child, outlet = _fork(produce)
+            for worker in range(1, workers):
+                child, outlet = _fork(partial(produce, worker))
                 stack.callback(_end, child)
                 outlets.append(stack.enter_context(open(outlet, "rb")))
         results, summaries, shown = {}, [], 0
         with progress as advance:
-            for item in claimed():
+            for item in claimed(0):
                 results[item] = work(item)
-                while shown < len(items) and items[shown] <= item:
+                # The other processes are taken to be as fast.
+                while shown < min(len(results) * workers, len(items)):
                     shown += 1
                     advance()
         for stream in outlets:
