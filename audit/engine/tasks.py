@@ -21,7 +21,8 @@ class Task(NamedTuple):
 
     @property
     def level(self) -> Level:
-        return Level(self.settings.get("level", self.invariant.level_in(self.package.workspace.mode)))
+        given = self.settings.get("level")
+        return Level(given) if given else self.invariant.level_in(self.package.workspace.mode)
 
     @property
     def skip_reason(self) -> str | None:

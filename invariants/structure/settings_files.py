@@ -1,7 +1,10 @@
 """The manifests, workspace files and tool settings that a package has or inherits, and their faults."""
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from typing import NamedTuple
 
 from audit.formats import paths
@@ -61,13 +64,15 @@ def _in(repository: RepositoryView, folder: str, ignored: bool) -> list[Settings
     found = [
         SettingsFile(one.name, paths.join(folder, name))
         for one in summaries().values()
-        for name in (
-            *one.files,
-            *(sorted(name for name in names if fnmatchcase(name, one.variants)) if one.variants else ()),
-        )
+        for name in (*one.files, *(sorted(filter(_matcher(one.variants), names)) if one.variants else ()))
         if name in names and tree.find(folder, [name])
     ]
     return [file for file in found if not file.kind.section or _has_section(repository, file)]
+
+
+@cache
+def _matcher(glob: str) -> Callable[[str], object]:
+    return re.compile(translate(glob)).match
 
 
 def _has_section(repository: RepositoryView, file: SettingsFile) -> bool:

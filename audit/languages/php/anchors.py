@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 _START = rb"""['"\n][ \t]*+[^\w\s\\]\s*+(?:\(\?\w++\))?(?:\^|\\\\?A)"""
 _END = rb"""\$\s*+[^\w\s\\'"][a-ln-zA-CE-Z]*+['"\n]"""
+_NO_VALIDATION = (
+    rb"preg_(?:(?:replace\w*+|split|grep|match_all)\('(?:[^'\\\n]|\\.)*+|match\('(?:[^'\\\n^]|\\(?!\\?A).)*+)',"
+)
+"""A pattern that goes straight to a function that validates nothing, or that has no anchor at its start."""
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 _RULES = ("regex", "regularexpression", "regexvalidator", "matchregularexpression")
 _REFERENCES = (
@@ -30,7 +34,8 @@ def read_php_anchors(data: bytes) -> tuple[LooseAnchor, ...]:
     if b"^" not in data and not (b"\\A" in data and b"preg_" in data):
         return ()
     source = source_of(data)
-    if not (b"\\Z" in source or re.search(_END, source)) or not re.search(_START, source):
+    rest = re.sub(_NO_VALIDATION, b"", source)
+    if not (re.search(rb"\\Z(?!\w)", rest) or re.search(_END, rest)) or not re.search(_START, rest):
         return ()
     require_read(root := parse(source, "php"), source, bodies=True)
     return tuple(_validators(root, source))

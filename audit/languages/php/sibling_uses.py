@@ -80,16 +80,36 @@ def mismatches(package: PackageView, sibling: PackageView, others: Sequence[Pack
 
 
 def _is_plainly_there(package: PackageView, sibling: PackageView, access: re.Match[bytes]) -> bool:
-    """Whether this is a static access to an imported class that has the member, or that neither package declares."""
-    before = access.string[max(access.start() - 100, 0) : access.start()]
-    if not access[0].startswith(b"::") or not (short := re.search(rb"[ (]([A-Z]\w*+)\Z", before)):
+    """Whether this is a static access to a class that has the member, or that neither package declares."""
+    source = access.string
+    before = source[max(access.start() - 100, 0) : access.start()]
+    if not access[0].startswith(b"::") or not (short := re.search(rb"[ (]([A-Z]\w*+|parent)\Z", before)):
         return False
-    if not (imported := re.search(rb"\nuse ([\w\\]+\\%b);" % short[1], access.string)):
-        return False
-    name = imported[1].decode()
-    if outline := _outline(sibling, name):
-        return access[1].decode() in outline.members
-    return not any(expected_paths(sibling, name)) and not any(expected_paths(package, name))
+
+    def has_it(written: bytes) -> bool:
+        if (name := _full_name(source, written)) is None:
+            return False
+        if outline := _outline(sibling, name) or _outline(package, name):
+            return access[1].decode() in outline.members
+        is_imported = name.encode() in source
+        return is_imported and not any(expected_paths(sibling, name)) and not any(expected_paths(package, name))
+
+    classes = re.findall(rb"(?i)(?<!@)\bextends\b\s*+([\w\\]*+)", source) if short[1] == b"parent" else [short[1]]
+    return bool(classes) and all(map(has_it, classes))
+
+
+def _full_name(source: bytes, short: bytes) -> str | None:
+    """The class that a name stands for, if a plain import or the file's one namespace says so."""
+    if not short.isalnum():
+        return None
+    imports = [
+        words.split() for words in re.findall(rb"\buse\s([^;]{1,999}+);", source) if short.lower() in words.lower()
+    ]
+    for name, *alias in imports:
+        if (alias == [b"as", short] or (not alias and name.endswith(b"\\" + short))) and b"," not in name:
+            return name.lstrip(b"\\").decode(errors="replace")
+    namespaces = re.findall(rb"\nnamespace ([\w\\]++);", source)
+    return (namespaces[0] + b"\\" + short).decode() if len(namespaces) == 1 and not imports else None
 
 
 def _adapts(package: PackageView, sibling: PackageView, path: str) -> bool:

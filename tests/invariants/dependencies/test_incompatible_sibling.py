@@ -1,5 +1,7 @@
 """A package is held against both ends of its constraint on a sibling, in each ecosystem."""
 
+import json
+
 import pytest
 
 from tests.support.family import FAMILIES, Family
@@ -63,6 +65,31 @@ def test_a_member_is_followed_through_a_typed_property(project):
     code = "final class Purge {\n function __construct(private Store $s) {}\n function run() { $this->s->clear(); } }"
     project.write({"db/src/Purge.php": f"<?php\nnamespace Acme\\Db;\nuse Acme\\Core\\Store;\n{code}"})
     assert project.check("--all", *ONLY).findings() == [f"{ID} db/src/Purge.php:6 acme/core Acme\\Core\\Store::clear()"]
+
+
+def test_a_call_of_a_parent_constructor_needs_one_in_the_lowest_version(project):
+    def files(name, needs, **classes):
+        space = f"Acme\\{name.title()}"
+        manifest = {"name": f"acme/{name}", "require": needs, "autoload": {"psr-4": {f"{space}\\": "src"}}}
+        code = {f"{name}/src/{short}.php": f"<?php\nnamespace {space};\n{text}\n" for short, text in classes.items()}
+        return code | {f"{name}/composer.json": json.dumps(manifest)}
+
+    made, calls = "{ function __construct() {} }", "{ function __construct() { parent::__construct(); } }"
+    project.publish(files("core", {}, Old=f"class Old {made}", Late="class Late {}"), ["v1.0.0"])
+    project.publish(files("core", {}, Late=f"class Late {made}"), ["v1.1.0"])
+    late = "use Acme\\Core\\Late;\n"
+    users = {
+        "Fine": f"use Acme\\Core\\Old as Late; class Fine extends Late {calls}",
+        "Direct": f"{late}class Direct extends Late {calls}",
+        "Bare": f"{late}class Bare extends Late {{}}",
+        "Deeper": f"{late}class Deeper extends Bare {calls}",
+        "Heir": f"{late}class Heir extends Fine {calls}",
+    }
+    run = project.write(files("db", {"acme/core": "^1.0"}, **users)).check("--all", *ONLY)
+    assert [finding["path"] for finding in run.result(ID, "acme/db")["findings"]] == [
+        "db/src/Deeper.php",
+        "db/src/Direct.php",
+    ]
 
 
 def test_a_level_in_the_policy_holds_for_a_release_too(project):
