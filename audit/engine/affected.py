@@ -15,12 +15,11 @@ def is_affected(package: PackageView) -> bool:
     """Whether the package's files changed, or a file that it ships, or settings that it may inherit."""
     if changed_files(package):
         return True
-    around = set(paths.upwards(package.folder))
     outside = [
         glob for glob in (package.manifest.ships if package.manifest else ()) if not paths.within(glob, package.folder)
     ]
     return (
-        bool(around & _settings_folders(package.change))
+        any(_has_changed_settings(package.change, folder) for folder in paths.upwards(package.folder))
         or any(paths.covered(path, outside) for path in (package.change.paths if outside else ()))
         or _borrows_settings(package)
     )
@@ -39,14 +38,15 @@ def _borrows_settings(package: PackageView) -> bool:
 
 @derived
 def _possible_settings(change: ChangeView) -> set[str]:
-    return {path for path in change.paths if matters(path) and not is_document(path)}
+    return {path for path in change.among(matters) if not is_document(path)}
 
 
 @derived
-def _settings_folders(change: ChangeView) -> set[str]:
-    """The folders with a changed file that may configure the packages below. CI and scripts count as the root."""
-    return {
-        "" if path.startswith((".github/", ".ci/", ".gitlab/", "scripts/", "bin/")) else paths.parent(path)
-        for path in change.paths
-        if not is_document(path)
-    }
+def _has_changed_settings(change: ChangeView, folder: str) -> bool:
+    """Whether a file changed that may configure the packages in and below a folder. CI and scripts count as the top."""
+    changed = [path for path in change.directly_in(folder) if not _is_automation(path)]
+    return not all(map(is_document, changed if folder else [*changed, *change.among(_is_automation)]))
+
+
+def _is_automation(path: str) -> bool:
+    return path.startswith((".github/", ".ci/", ".gitlab/", "scripts/", "bin/"))

@@ -107,6 +107,9 @@ class Cache(Memo):
         self._folder = folder_for(repository)
         self._opened: dict[str, _StoredTable] = {}
 
+    def followed(self) -> tuple[str, ...]:
+        return code_endings()
+
     def _open(self, name: str) -> _StoredTable:
         if name not in self._opened:
             self._opened[name] = _StoredTable(os.path.join(self._folder, name))
@@ -124,6 +127,12 @@ class Cache(Memo):
     def save(self) -> None:
         for table in self._opened.values():
             table.save()
+
+
+def code_endings() -> tuple[str, ...]:
+    from audit.languages.syntax import LANGUAGES
+
+    return tuple(f".{extension}" for extension in LANGUAGES)
 
 
 def unpickled(data: bytes) -> Any:

@@ -1,18 +1,22 @@
-"""Runs `check`, or gives the report of the last such run if nothing that it read has changed.
+"""Runs `check`, and reuses those results of the last such run whose inputs are unchanged.
 
-Reusing a report loads no invariant, so this module must import little.
+Reusing a whole report loads no invariant, so this module must import little.
 """
 
 import os
 import pickle
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from zlib import crc32
 
-from audit.engine.cache import code_stamp, folder_for, load, store, unpickled
+from audit.engine.cache import code_endings, code_stamp, folder_for, load, store, unpickled
 from audit.engine.request import Request
-from audit.git.recheck import is_repeatable, still_holds
+from audit.git.recheck import is_repeatable, recheck
 from audit.model import Report
-from audit.system.inputs import digest, recording
+from audit.system.inputs import Record, digest, recording
+
+if TYPE_CHECKING:
+    from audit.engine.outcomes import Earlier, Grounds
 
 _SHELL_VARIABLES = ("_", "OLDPWD", "SHLVL")
 """A shell changes these by itself, and neither this program nor git reads them."""
@@ -22,29 +26,38 @@ _REPORTS_PER_FOLDER = 256
 def check(request: Request) -> Report:
     scope = request.scope
     if not request.cache or scope.remote or scope.require_approval:
-        return _audited(request)
+        return _audited(request, None)[0]
     request = request._replace(as_of=request.day)
     variables = sorted(item for item in os.environ.items() if item[0] not in _SHELL_VARIABLES)
     # The code is stamped before most of it is loaded, so an upgrade during the run cannot pass for the old code.
     terms, file = digest((_options(request), variables, code_stamp())), _file_for(request)
+    earlier, inherited = None, Record()
     with suppress(Exception):
-        kept_terms, record, pickled = load(file)
-        if kept_terms == terms and still_holds(record) and isinstance(report := unpickled(pickled), Report):
-            return report
+        kept_terms, record, pickled_report, pickled_grounds = load(file)
+        if kept_terms == terms and (now := recheck(record)) and isinstance(report := unpickled(pickled_report), Report):
+            if not now.edited:
+                return report
+            if all(path.endswith(code_endings()) for path in now.edited):
+                from audit.engine.outcomes import Earlier
+
+                earlier, inherited = Earlier(report, unpickled(pickled_grounds), now.edited), now.record
     with recording() as record:
-        report = _audited(request)
+        # A reused result still rests on what the earlier run read. An answer that changes from here on spoils both.
+        record.update(inherited)
+        report, grounds = _audited(request, earlier)
     if is_repeatable(record):
-        store(file, (terms, record, pickle.dumps(report)))
+        with suppress(RecursionError):
+            store(file, (terms, record, pickle.dumps(report), pickle.dumps(grounds)))
     return report
 
 
-def _audited(request: Request) -> Report:
+def _audited(request: Request, earlier: "Earlier | None") -> tuple[Report, "Grounds | None"]:
     from audit.engine.repositories import open_repositories
 
     with open_repositories(request) as repositories:
         from audit.engine import plan
 
-        return plan.check(request, repositories)
+        return plan.check(request, repositories, earlier)
 
 
 def _options(request: Request) -> dict[str, object]:

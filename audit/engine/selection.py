@@ -14,7 +14,7 @@ from audit.formats.spelling import did_you_mean
 from audit.git.process import decode
 from audit.model import Refused, Skipped, Unverified
 from audit.system import disk
-from audit.views.departures import departures
+from audit.views.departures import departures, is_manifest
 from audit.views.package import PackageView, RepositoryView, WorkspaceView
 from audit.workspace.tags import short_name
 
@@ -171,4 +171,4 @@ def _answers_for_departure(package: PackageView) -> bool:
     """Whether this is the root and a package was removed, which the root reports whoever now owns the files."""
     if package is not package.repository.root:
         return False
-    return any(paths.basename(path) in MANIFEST_NAMES for path in package.change.paths) and _lost_packages(package)
+    return bool(package.change.among(is_manifest)) and _lost_packages(package)

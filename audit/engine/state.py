@@ -8,7 +8,11 @@ from audit.engine.answers import answer_all
 from audit.engine.request import Request
 from audit.policy.consent import Waiver
 from audit.remote.queries import Absent, Found, Query, Unreachable
+from audit.system.reads import Reads
 from audit.views.package import PackageView, WorkspaceView
+
+ROW = ""
+"""Stands in for an invariant's id, for the part of a package's row that is no result."""
 
 
 class RunState:
@@ -19,6 +23,8 @@ class RunState:
         self.settled: set[tuple[PackageView, str]] = set()
         """Each package and invariant id whose check has run and left nothing unverified."""
         self.used_waivers: set[Waiver] = set()
+        self.reads: dict[PackageView, dict[str, Reads]] = {}
+        """The code files that each invariant has read for a package."""
 
     def ask(self, queries: Iterable[Query[Any]], request: Request, root: Path) -> None:
         """Get and keep the answers to the queries that have none yet."""

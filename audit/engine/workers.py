@@ -1,28 +1,37 @@
 """Checks many packages, in several processes when there are enough packages to gain from that."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from audit.engine.cache import Cache, Updates
 from audit.engine.report import row_without_results
 from audit.engine.request import Request
-from audit.engine.state import state_of
-from audit.engine.tasks import Task
+from audit.engine.state import ROW, state_of
+from audit.engine.tasks import Task, queries_of
 from audit.engine.verdict import judge
 from audit.model import PackageReport, Result
 from audit.policy.consent import Waiver
 from audit.system import inputs
 from audit.system.processes import can_fork, in_workers
+from audit.system.reads import Reads, apart
 from audit.views.package import PackageView, WorkspaceView
 
 _PACKAGES_PER_WORKER = 5
 _MOST_WORKERS = 8
 
 
+class Work(NamedTuple):
+    """What is left to do for a package. `row` is given if an earlier run's still holds."""
+
+    row: PackageReport | None
+    tasks: list[Task]
+
+
 class PackageResults(NamedTuple):
     row: PackageReport
     results: list[Result]
+    reads: dict[str, Reads]
 
 
 class _WorkerSummary(NamedTuple):
@@ -35,18 +44,14 @@ class _WorkerSummary(NamedTuple):
 
 
 def check_packages(
-    tasks: Sequence[Task], request: Request, workspace: WorkspaceView
+    groups: Mapping[PackageView, Work], request: Request, workspace: WorkspaceView
 ) -> dict[PackageView, PackageResults]:
-    groups: dict[PackageView, list[Task]] = {}
-    for task in tasks:
-        groups.setdefault(task.package, []).append(task)
     packages, state = list(groups), state_of(workspace)
     repositories = [view.references.repository for view in workspace.repositories]
     caches = {at: repository.memo for at, repository in enumerate(repositories) if isinstance(repository.memo, Cache)}
 
     def work(at: int) -> PackageResults:
-        results = list(map(judge, groups[packages[at]]))
-        return PackageResults(row_without_results(packages[at], request), results)
+        return _check(packages[at], groups[packages[at]], request)
 
     def summarise() -> _WorkerSummary:
         position = {package: at for at, package in enumerate(packages)}
@@ -55,7 +60,7 @@ def check_packages(
         return _WorkerSummary(settled, state.used_waivers, facts, inputs.noted_so_far())
 
     done: dict[int, PackageResults] = {}
-    if (workers := _workers(request, len(packages))) > 1:
+    if (workers := _workers(request, sum(work.row is None for work in groups.values()))) > 1:
         # Check one package before forking, so that all workers inherit the facts that packages share.
         last = len(packages) - 1
         done[last] = work(last)
@@ -79,6 +84,19 @@ def check_packages(
             done[at] = work(at)
             advance()
     return {package: done[at] for at, package in enumerate(packages)}
+
+
+def _check(package: PackageView, work: Work, request: Request) -> PackageResults:
+    judged = [apart(_judge, task) for task in work.tasks]
+    row, of_row = (work.row, None) if work.row else apart(row_without_results, package, request)
+    reads = {result.invariant: found for result, found in judged if found} | ({ROW: of_row} if of_row else {})
+    return PackageResults(row, [result for result, _ in judged], reads)
+
+
+def _judge(task: Task) -> Result:
+    # A result that is reused stands for having no queries too, so what decides those is part of its reads.
+    queries_of(task)
+    return judge(task)
 
 
 def _workers(request: Request, packages: int) -> int:

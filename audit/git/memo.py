@@ -34,6 +34,10 @@ class Memo:
             self.tables[name] = self._open(name)
         return self.tables[name]
 
+    def followed(self) -> tuple[str, ...]:
+        """The endings of the files whose reads are followed, so that a later run can reuse results."""
+        return ()
+
     def _open(self, name: str) -> Table:
         return Table()
 

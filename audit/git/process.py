@@ -154,9 +154,9 @@ class Git:
                 raise GitFailed(f"git {arguments[0]} got no answer in {limit} s") from None
         return process.returncode, output, errors
 
-    def answer(self, arguments: tuple[str, ...], stdin: str) -> Hashable:
-        """What a record of inputs would hold for this call now."""
-        return as_input(*self._run(arguments, stdin, False, NETWORK_TIMEOUT))
+    def answer(self, arguments: tuple[str, ...], stdin: str) -> tuple[int, bytes, bytes]:
+        """The exit status, output and errors of a call that is not recorded."""
+        return self._run(arguments, stdin, False, NETWORK_TIMEOUT)
 
     def __call__(
         self, *arguments: str, stdin: str = "", online: bool = False, limit: int | None = None, recorded: bool = True

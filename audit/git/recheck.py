@@ -1,11 +1,10 @@
-"""Asks the questions in a record of inputs again, to see whether all the answers still hold."""
+"""Asks the questions in a record of inputs again, to see whether the answers still hold but for edited files."""
 
 import os
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,9 @@ from typing import NamedTuple
 from audit.git.objects import MISSING
 from audit.git.process import CALL, Git, as_input, decode
 from audit.git.untracked import OUTSIDE_GIT
-from audit.system.inputs import SPOILED, Record, ask_again
+from audit.system import disk
+from audit.system.inputs import SPOILED, Question, Record, ask_again
+from audit.system.reads import SHARED, undone_by
 
 _MOST_AT_ONCE = 24
 
@@ -34,6 +35,13 @@ class _Call(NamedTuple):
     answer: Hashable
 
 
+class Rechecked(NamedTuple):
+    record: Record
+    """The same questions with today's answers."""
+    edited: set[str]
+    """The files whose content may differ, each relative to its repository."""
+
+
 def is_repeatable(record: Record) -> bool:
     return SPOILED not in record and all(_only_reads(question[2]) for question in record if question[0] == CALL)
 
@@ -48,18 +56,19 @@ def _only_reads(arguments: Sequence[str]) -> bool:
     return all(_OPTION.fullmatch(word) for word in arguments if word.startswith("-"))
 
 
-def still_holds(record: Record) -> bool:
-    """Whether every input of a record has the same answer now."""
+def recheck(record: Record) -> Rechecked | None:
+    """Ask every question again. None if an answer differs by more than the content of a repository's files."""
     if not is_repeatable(record):
-        return False
-    # Importing the module makes its probes known.
-    import_module("audit.system.disk")
-    calls = list(_calls(record))
+        return None
+    calls, now = list(_calls(record)), Rechecked(dict(record), set())
     # The call that compares files turns off the filters that the config named then, so the config must be the same.
     first = [call for call in calls if call.arguments[0] == "config"]
     rest = [call for call in calls if call.arguments[0] != "config"]
-    probes = {question: answer for question, answer in record.items() if question[0] not in (CALL, MISSING)}
-    return _all_hold(first, {}) and _all_hold(rest, probes)
+    probes = [question for question in record if question[0] not in (CALL, MISSING, SHARED)]
+    if not (_all_hold(first, [], now) and _all_hold(rest, probes, now)):
+        return None
+    shared = (question[1] for question in record if question[0] == SHARED)
+    return None if now.edited and any(map(undone_by(now.edited), shared)) else now
 
 
 def _calls(record: Record) -> Iterator[_Call]:
@@ -76,7 +85,7 @@ def _calls(record: Record) -> Iterator[_Call]:
         yield _Call(git_in(folder), ("cat-file", "--batch-check"), decode(b"\n".join([*names, b""])), answer)
 
 
-def _all_hold(calls: Sequence[_Call], probes: Record) -> bool:
+def _all_hold(calls: Sequence[_Call], probes: Sequence[Question], now: Rechecked) -> bool:
     """Git works in the background while this process looks at the disk."""
     with ExitStack() as stack:
         waiting = iter(calls)
@@ -87,10 +96,39 @@ def _all_hold(calls: Sequence[_Call], probes: Record) -> bool:
                 call.git.ask_ahead(*call.arguments)
 
         start(_MOST_AT_ONCE)
-        if any(ask_again(question) != answer for question, answer in probes.items()):
+        if not all(_probe_holds(question, now) for question in probes):
             return False
         for call in calls:
-            if call.git.answer(call.arguments, call.stdin) != call.answer:
+            if not _call_holds(call, now):
                 return False
             start(1)
+    return True
+
+
+def _probe_holds(question: Question, now: Rechecked) -> bool:
+    if (answer := ask_again(question)) == now.record[question]:
+        return True
+    if question[0] != disk.listed_content.__name__:
+        return False
+    now.record[question] = answer
+    now.edited.add(decode(question[2]))
+    return True
+
+
+def _call_holds(call: _Call, now: Rechecked) -> bool:
+    status, output, errors = call.git.answer(call.arguments, call.stdin)
+    if (answer := as_input(status, output, errors)) == call.answer:
+        return True
+    if status or "diff-files" not in call.arguments:
+        return False
+    folder = os.fsencode(call.git.folder)
+    now.record[CALL, folder, call.arguments, call.stdin] = answer
+    # The files that git listed then have been looked at again already.
+    probed = {question[1:3] for question in now.record if question[0] == disk.listed_content.__name__}
+    for path in output.split(b"\0")[:-1]:
+        if (folder + b"/", path) not in probed:
+            if disk.kind(place := folder + b"/" + path, follow=False) == disk.FILE:
+                now.edited.add(decode(path))
+            elif not disk.has_kind_in(now.record, place):
+                return False
     return True

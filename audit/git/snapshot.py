@@ -2,15 +2,15 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from audit.formats import paths
 from audit.git.memo import Memo, Table
-from audit.git.process import decode
+from audit.git.process import decode, encode
 from audit.model import Malformed, Unverified
-from audit.system import inputs
+from audit.system import inputs, reads
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -36,11 +36,13 @@ class Snapshot(ABC):
     """Read-only files. A symbolic link is followed as long as it stays inside the snapshot.
 
     Every read of a file or folder passes the public methods of this class. Subclasses supply only private ones.
+    On disk, a read of a code file or of its blob id is noted in `audit.system.reads`. Its name alone is not.
     """
 
     commit: str | None = None
     faithful = True
     """False once a file on disk has turned out to differ from its blob, as happens with a smudge filter."""
+    _followed: tuple[str, ...] = ()
 
     def __init__(self, memo: Memo) -> None:
         self._memo = memo
@@ -56,9 +58,9 @@ class Snapshot(ABC):
         return {}
 
     @property
-    def files(self) -> Mapping[str, str]:
-        """Every regular file with its blob id. For an old commit this costs a git call; `under` does not."""
-        return self._files
+    def files(self) -> KeysView[str]:
+        """Every regular file. For an old commit this costs a git call; `under` does not."""
+        return self._files.keys()
 
     @property
     def links(self) -> Mapping[str, str]:
@@ -67,9 +69,33 @@ class Snapshot(ABC):
 
     def differences(self, other: "Snapshot") -> set[str]:
         """The paths of the files and links that differ between the two snapshots."""
-        return {
-            path for path, _ in (self.files.items() ^ other.files.items()) | (self.links.items() ^ other.links.items())
-        }
+        if self._followed or other._followed:
+            reads.anything()
+        unequal = (self._files.items() ^ other._files.items()) | (self.links.items() ^ other.links.items())
+        return {path for path, _ in unequal}
+
+    def note(self, files: Iterable[str]) -> None:
+        """Count these files as read by the running computation."""
+        if self._followed:
+            reads.note([path for path in files if path.endswith(self._followed)])
+
+    def note_folder(self, folder: str) -> None:
+        if self._followed:
+            self.note(paths.join(folder, name) for name in self.listing(folder).files)
+
+    def note_passing(self, test: Callable[[str], bool]) -> None:
+        """Count as read the files whose paths pass `test`, a pure module-level function."""
+        if self._followed:
+            table, key = self._memo.table("paths"), (test.__module__, test.__qualname__, self._digest_of_paths)
+            try:
+                found = table.get(key)
+            except KeyError:
+                table.put(key, found := [path for path in self._sorted if path.endswith(self._followed) and test(path)])
+            reads.note(found)
+
+    @cached_property
+    def _digest_of_paths(self) -> Hashable:
+        return inputs.digest(encode("\0".join(self._sorted)))
 
     @abstractmethod
     def _list(self, folder: str) -> Listing: ...
@@ -113,18 +139,25 @@ class Snapshot(ABC):
             return self.resolve(paths.join(folder, target), links - 1)
         return found if name in listing.files or name in listing.folders else None
 
-    def _listed_blob(self, path: str) -> str | None:
-        """A shortcut for regular files, once all of them have been listed."""
-        return self._files.get(path) if "_files" in self.__dict__ else None
+    def _entry(self, path: str) -> tuple[str, str] | None:
+        """The file that a path leads to, with its blob id."""
+        # A shortcut for regular files, once all of them have been listed.
+        if "_files" in self.__dict__ and (blob := self._files.get(path)):
+            return path, blob
+        found = self.resolve(path)
+        blob = self.listing(paths.parent(found)).files.get(paths.basename(found)) if found else None
+        return (found, blob) if found and blob else None
+
+    def _noted_entry(self, path: str) -> tuple[str, str] | None:
+        if (entry := self._entry(path)) and entry[0].endswith(self._followed):
+            reads.thread.log.append(entry[0])
+        return entry
 
     def blob(self, path: str) -> str | None:
-        if blob := self._listed_blob(path):
-            return blob
-        found = self.resolve(path)
-        return self.listing(paths.parent(found)).files.get(paths.basename(found)) if found else None
+        return entry[1] if (entry := self._noted_entry(path)) else None
 
     def is_file(self, path: str) -> bool:
-        return self.blob(path) is not None
+        return self._entry(path) is not None
 
     def is_folder(self, path: str) -> bool:
         return self.resolve(path) is not None and not self.is_file(path)
@@ -161,7 +194,7 @@ class Snapshot(ABC):
         for name in names:
             if name in listing.files or name in listing.links or name in ignored or "/" in name:
                 path = paths.join(folder, name)
-                if self.blob(path) or self._ignored_blob(path):
+                if self.is_file(path) or self._ignored_blob(path):
                     return path
         return None
 
@@ -170,10 +203,8 @@ class Snapshot(ABC):
         return self._locate(path)[1]
 
     def _locate(self, path: str) -> tuple[str, str]:
-        if blob := self._listed_blob(path):
-            return path, blob
-        if blob := self.blob(path):
-            return self.resolve(path) or path, blob
+        if entry := self._noted_entry(path):
+            return entry
         if blob := self._ignored_blob(path):
             return path, blob
         raise Unverified(f"{path} is needed but is not in the repository; add it")
@@ -233,7 +264,8 @@ class Snapshot(ABC):
         limit: int = FILE_LIMIT,
     ) -> Iterator[tuple[str, T | Unverified]]:
         """Run `reader` on many regular files. Yields each non-empty result, or an Unverified if unreadable."""
-        table, blobs = self._memo.table(f"{reader.__module__}.{reader.__qualname__}"), self.files
+        table, blobs = self._memo.table(f"{reader.__module__}.{reader.__qualname__}"), self._files
+        self.note(files := list(files))
         blank = table.blank.setdefault(arguments, set())
         for path in [path for path in files if blobs.get(path) not in blank]:
             try:

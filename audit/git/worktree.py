@@ -24,13 +24,13 @@ class Worktree(Snapshot):
     def __init__(self, git: Git, objects: Objects, memo: Memo, tracked: Tracked | None, algorithm: str) -> None:
         super().__init__(memo)
         self._root = os.fsencode(git.folder) + b"/"
-        self._objects, self._algorithm = objects, algorithm
+        self._objects, self._algorithm, self._followed = objects, algorithm, memo.followed()
         self._files: dict[str, str] = {}
         self._links: dict[str, str] = {}
         self._stored: set[str] = set()
         """Files that are not on disk, as in a sparse checkout."""
-        self._unvouched: set[str] = set()
-        """Files whose content the index does not vouch for, so that it is an input of the run."""
+        self._unvouched: dict[str, bool] = {}
+        """Files whose content the index does not vouch for, which makes it an input of the run. False if ignored."""
         self._ignored: dict[str, frozenset[str]] = {}
         self._recent: dict[str, bytes] = {}
         """The content of recently read files, since several invariants search the same files one after the other."""
@@ -70,10 +70,11 @@ class Worktree(Snapshot):
         if kind == disk.LINK:
             self._links[path] = self._hash(disk.link_target(self._root + encode(path)))
         elif kind == disk.FILE:
+            self._unvouched[path] = True
             self._files[path] = self._identify(path, staged)
 
     def _identify(self, path: str, staged: str = "") -> str:
-        self._unvouched.add(path)
+        self._unvouched.setdefault(path, False)
         try:
             data = self._content(path, "", LOCK_LIMIT)
         except Unverified:
@@ -126,8 +127,13 @@ class Worktree(Snapshot):
             raise Unverified(f"cannot read {path}: {error.strerror}") from None
 
     def _read(self, path: str, limit: int) -> bytes:
-        read = disk.content if path in self._unvouched else disk.unrecorded_content
-        if (data := read(self._root + encode(path), limit)) is None:
+        if self._unvouched.get(path):
+            data = disk.listed_content(self._root, encode(path), limit)
+        else:
+            data = (disk.content if path in self._unvouched else disk.unrecorded_content)(
+                self._root + encode(path), limit
+            )
+        if data is None:
             raise OversizedObject
         if self._recent_bytes > _MOST_RECENT_BYTES:
             self._recent, self._recent_bytes = {}, 0

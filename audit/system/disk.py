@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from audit.system.inputs import probe, spoil
+from audit.system.inputs import Record, probe, spoil
 
 Place = Path | str | bytes
 
@@ -15,6 +15,11 @@ _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
 def kind(place: Place, *, follow: bool = True) -> str | None:
     """What is at a path, or None if nothing can be seen there."""
     return _kind(os.fsencode(place), follow)
+
+
+def has_kind_in(record: Record, place: bytes) -> bool:
+    """Whether a run has asked what is at a path, without following a link."""
+    return (_kind.__name__, place, False) in record
 
 
 def exists(place: Place) -> bool:
@@ -72,6 +77,12 @@ def unrecorded_content(path: bytes, limit: int) -> bytes | None:
     finally:
         os.close(descriptor)
     return data if len(data) <= limit else None
+
+
+@probe
+def listed_content(root: bytes, path: bytes, limit: int) -> bytes | None:
+    """Like `content`, for a regular file of a snapshot, which notes who reads it."""
+    return unrecorded_content(root + path, limit)
 
 
 @probe

@@ -31,6 +31,14 @@ def departures(root: PackageView) -> list[Departure]:
     return _departures(root, root.base_repository)
 
 
+def is_manifest(path: str) -> bool:
+    return paths.basename(path) in MANIFEST_NAMES
+
+
+def _may_declare_packages(path: str) -> bool:
+    return is_manifest(path) or not dialect_of(path)
+
+
 def _departures_since_release(root: PackageView) -> list[Departure]:
     """The packages removed since the newest release tag of any package in the repository."""
     repository = root.repository
@@ -39,7 +47,7 @@ def _departures_since_release(root: PackageView) -> list[Departure]:
         return []
     then = repository.at(tag.commit)
     # Discovering the packages of another commit is slow, so first check that a manifest changed.
-    touched = (path for path in repository.since(then).paths if paths.basename(path) in MANIFEST_NAMES)
+    touched = repository.since(then).among(is_manifest)
     current = {package.manifest.path for package in repository.packages if package.manifest}
     suspects = (path for path in touched if path not in current and root.tree.under(paths.parent(path)))
     return _departures(root, then) if any(map(then.tree.is_file, suspects)) else []
@@ -47,8 +55,8 @@ def _departures_since_release(root: PackageView) -> list[Departure]:
 
 @derived
 def _departures(root: PackageView, base: RepositoryView) -> list[Departure]:
-    repository = root.repository
-    if not repository.since(base).paths:
+    repository, change = root.repository, root.repository.since(base)
+    if not (change.added or change.removed or change.among(_may_declare_packages)):
         return []
     # The policy at the old commit decides which packages were audited then.
     policy = policy_of(base.tree) if repository is root.workspace.top and not root.workspace.policy.given else None

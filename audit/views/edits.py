@@ -1,13 +1,12 @@
 """The line-by-line changes to a package's files. A change of indentation alone does not count."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from audit.git.snapshot import Snapshot
 from audit.languages.syntax import Dialect, dialect_of, source_of
 from audit.views.change import ChangeView
-from audit.views.derived import derived
+from audit.views.derived import derived, derived_property
 from audit.views.package import PackageView
 from audit.views.sources import audited_files
 from audit.views.touch import changed_files
@@ -30,24 +29,24 @@ class Edit:
         self.path = new_path or old_path or ""
         self.language: Dialect | None = dialect_of(self.path)
 
-    @cached_property
+    @derived_property
     def old_source(self) -> bytes:
         return source_of(self.old.read(self.old_path)) if self.old_path else b""
 
-    @cached_property
+    @derived_property
     def new_source(self) -> bytes:
         return source_of(self.new.read(self.new_path)) if self.new_path else b""
 
-    @cached_property
+    @derived_property
     def hunks(self) -> list[Hunk]:
         old, new = ([line.strip() for line in source.splitlines()] for source in (self.old_source, self.new_source))
         return list(_hunks(old, new))
 
-    @cached_property
+    @derived_property
     def added(self) -> frozenset[int]:
         return frozenset(line for hunk in self.hunks for line in hunk.new)
 
-    @cached_property
+    @derived_property
     def removed(self) -> frozenset[int]:
         """The numbers of the removed lines in the old file."""
         return frozenset(line for hunk in self.hunks for line in hunk.old)

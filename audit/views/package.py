@@ -7,7 +7,6 @@ They are plain classes, because importing `dataclasses` would add a tenth to the
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import cached_property
 from typing import Any, Final, Protocol, TypeVar
 
 from audit.ecosystems.catalogue import ECOSYSTEMS, describe
@@ -23,7 +22,7 @@ from audit.policy.settings import Policy
 from audit.remote.queries import Absent, Found, Query, Unreachable
 from audit.views.change import ChangeView
 from audit.views.declaration import Invariant
-from audit.views.derived import derived
+from audit.views.derived import derived, derived_property
 from audit.workspace.discovery import Choice, Decision
 from audit.workspace.evidence import Evidence
 from audit.workspace.inventory import Inventory
@@ -56,19 +55,19 @@ class PackageView(_View):
         self.repository: Final = repository
         self.manifest: Final = manifest
 
-    @cached_property
+    @derived_property
     def workspace(self) -> "WorkspaceView":
         return self.repository.workspace
 
-    @cached_property
+    @derived_property
     def tree(self) -> Snapshot:
         return self.repository.tree
 
-    @cached_property
+    @derived_property
     def folder(self) -> str:
         return self.manifest.folder if self.manifest else ""
 
-    @cached_property
+    @derived_property
     def identity(self) -> Package:
         path = paths.join(self.repository.prefix, self.folder) or "."
         if (manifest := self.manifest) is None:
@@ -90,7 +89,7 @@ class PackageView(_View):
     def path(self, relative: str) -> str:
         return paths.join(self.folder, relative)
 
-    @cached_property
+    @derived_property
     def files(self) -> Sequence[str]:
         """The package's files, sorted."""
         return self.repository.files_of(self.folder)
@@ -116,7 +115,7 @@ class PackageView(_View):
         """The version that is about to be released."""
         return self.workspace.candidates.get(self)
 
-    @cached_property
+    @derived_property
     def tags(self) -> list[ReleaseTag]:
         """The package's release tags, lowest version first. They are the remote's tags if the remote was asked."""
         return self.tags_in(self.repository.releases.published)
@@ -217,14 +216,14 @@ class RepositoryView(_View):
         """The same repository in the state that is being audited."""
         return self._present or self
 
-    @cached_property
+    @derived_property
     def tree(self) -> Snapshot:
         """The snapshot that was given, else the files on disk or, for a release, the commit under audit."""
         git = self.references.repository
         commit = self.references.head if self.workspace.mode is Mode.RELEASE else None
         return self._snapshot or (git.snapshot(commit) if commit else git.worktree)
 
-    @cached_property
+    @derived_property
     def releases(self) -> Releases:
         if self._present:
             return self._present.releases
@@ -239,13 +238,13 @@ class RepositoryView(_View):
         names = None if self.is_open else self._names_on_disk
         return names is None or (ecosystem, canonical) in names
 
-    @cached_property
+    @derived_property
     def _names_on_disk(self) -> set[tuple[str, str]] | None:
         if self.workspace.mode is Mode.RELEASE or self.workspace.policy.workspace_list("include"):
             return None
         return names_on_disk(self.references.repository)
 
-    @cached_property
+    @derived_property
     def by_name(self) -> dict[tuple[str, str], list[PackageView]]:
         """The packages by ecosystem and canonical name."""
         named: dict[tuple[str, str], list[PackageView]] = {}
@@ -259,11 +258,11 @@ class RepositoryView(_View):
     def series_in(self, index: TagIndex) -> Series:
         return Series(index, self._evidence)
 
-    @cached_property
+    @derived_property
     def _evidence(self) -> Evidence:
         return Evidence(self.inventory, lambda commit: self.at(commit).inventory)
 
-    @cached_property
+    @derived_property
     def unclaimed_tags(self) -> UnclaimedTags:
         return UnclaimedTags(self.series_in(self.releases.published))
 
@@ -290,7 +289,7 @@ class RepositoryView(_View):
     def since(self, older: "RepositoryView") -> ChangeView:
         return ChangeView(older.tree, self.tree)
 
-    @cached_property
+    @derived_property
     def inventory(self) -> Inventory:
         policy = self.workspace.policy
         choice = Choice(self.prefix, policy.workspace_list("include"), policy.workspace_list("exclude"))
@@ -307,11 +306,11 @@ class RepositoryView(_View):
     def view_of(self, manifest: Manifest | None) -> PackageView:
         return PackageView(self, manifest)
 
-    @cached_property
+    @derived_property
     def packages(self) -> list[PackageView]:
         return [self.view_of(manifest) for manifest in self.inventory.manifests]
 
-    @cached_property
+    @derived_property
     def root(self) -> PackageView:
         """The package at the top of the repository or, without one, the files that belong to no package."""
         return self.view_of(self.inventory.by_folder.get(""))
@@ -320,7 +319,7 @@ class RepositoryView(_View):
         """The innermost package around a path, or the root. None inside a package that the policy excludes."""
         return self._owners[self.inventory.folder_around(path)]
 
-    @cached_property
+    @derived_property
     def _owners(self) -> dict[str, PackageView | None]:
         found = self.inventory.by_folder.items()
         return {"": self.root} | {folder: self.view_of(manifest) if manifest else None for folder, manifest in found}
@@ -382,7 +381,7 @@ class WorkspaceView(_View):
         names = WorkspaceView.__init__.__annotations__.keys() - {"return"}
         return WorkspaceView(**{name: getattr(self, name) for name in names} | changes)
 
-    @cached_property
+    @derived_property
     def repositories(self) -> Sequence[RepositoryView]:
         return [RepositoryView(self, at, found, self.snapshots.get(at)) for at, found in self.references.items()]
 
@@ -391,7 +390,7 @@ class WorkspaceView(_View):
         """The repository, or the plain folder, at the workspace root."""
         return self.repositories[0]
 
-    @cached_property
+    @derived_property
     def packages(self) -> list[PackageView]:
         self.preload(self.repositories)
         return [package for repository in self.repositories for package in repository.packages]

@@ -7,6 +7,7 @@ from functools import lru_cache
 from audit.formats import paths
 from audit.model import Skipped, Unverified
 from audit.policy.trust import is_document
+from audit.system.reads import apart
 from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView, WorkspaceView
@@ -19,9 +20,13 @@ _SETTINGS = (
 )
 
 
+@derived
 def changed_files(package: PackageView) -> list[str]:
     """The package's files that were added, edited or removed since the base."""
-    return changes_by_folder(package.repository, package.change).get(package.folder, [])
+    change = package.change
+    # Of all edits, only one to a file of the package can alter this list.
+    package.tree.note(package.files)
+    return apart(changes_by_folder, package.repository, change)[0].get(package.folder, [])
 
 
 def is_substantial(path: str) -> bool:

@@ -1,4 +1,7 @@
-"""The packages in one snapshot of a repository, the files of each, and how to find a package in another snapshot."""
+"""The packages in one snapshot of a repository, the files of each, and how to find a package in another snapshot.
+
+Every result rests on this, and it is all that the objects which place tags read of the files on disk.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -10,6 +13,7 @@ from audit.ecosystems.manifest import Manifest
 from audit.formats import paths
 from audit.git.renames import renames
 from audit.git.snapshot import Snapshot
+from audit.system.reads import for_all_results
 from audit.workspace.discovery import EXCLUDED, Choice, Decision, discover
 
 
@@ -19,7 +23,7 @@ class Inventory:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        return discover(self.tree, self._choice, self._is_tagged)
+        return for_all_results(discover, self.tree, self._choice, self._is_tagged)
 
     @cached_property
     def manifests(self) -> list[Manifest]:
@@ -69,7 +73,8 @@ class Inventory:
         if not gone:
             return None
         files = self.files_of(manifest.folder)
-        renamed = renames(other.tree, self.tree, [path for group in gone.values() for path in group], files)
+        removed = [path for group in gone.values() for path in group]
+        renamed = for_all_results(renames, other.tree, self.tree, removed, files)
         origins = Counter(other.by_folder.get(other.folder_around(path)) for path in renamed.values())
         best = max(gone, key=lambda peer: origins[peer])
         return best if origins[best] * 2 >= min(len(gone[best]), len(files)) else None

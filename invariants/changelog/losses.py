@@ -12,7 +12,7 @@ def changelog_at_base(package: PackageView) -> Changelog | None:
     """The base's changelog, if the change touched any file that is named like one."""
     if not package.repository.references.repository.versioned:
         return None
-    touched = any(map(is_changelog_name, package.change.paths))
+    touched = package.change.among(is_changelog_name)
     return changelog_of(base) if touched and (base := package.base) else None
 
 

@@ -15,7 +15,7 @@ import pytest
 from audit.engine.cache import load, store
 from audit.git.objects import MissingObject, Objects
 from audit.git.process import Git
-from audit.git.recheck import still_holds
+from audit.git.recheck import recheck
 from audit.system.inputs import digest, recording
 from benchmarks.workspaces import generate
 from tests.support.project import PROJECT, Project
@@ -140,7 +140,7 @@ def test_what_only_a_worker_process_read_is_an_input(tmp_path):
     project = Project(generate(tmp_path / "crowd", 30))
     project.commit({".gitignore": "hidden/\n"})
     assert loads_invariants(project, "--jobs", "3")
-    ((_, record, _),) = map(load, map(str, kept_reports()))
+    ((_, record, *_),) = map(load, map(str, kept_reports()))
     listed = {Path(os.fsdecode(question[1])) for question in record if question[0] == "_entries"}
     assert listed >= set(project.path.glob("packages/*"))
 
@@ -157,9 +157,9 @@ def test_an_object_that_a_fetch_has_brought_is_noticed(project):
     blob = hashlib.sha1(b"blob 4\0late").hexdigest()
     with recording() as record, closing(Objects(Git(project.path))) as objects, pytest.raises(MissingObject):
         objects.read(blob.encode(), 100)
-    assert still_holds(record)
+    assert recheck(record)
     project.write({"late": "late"}).git("hash-object", "-w", "late")
-    assert not still_holds(record)
+    assert not recheck(record)
 
 
 def test_a_filter_that_was_configured_since_is_not_run(project):
@@ -199,8 +199,8 @@ def test_a_cache_file_cannot_make_git_write(project, call):
     project.start("npm").commit()
     expected = project.run(*CALL).out
     (file,) = map(str, kept_reports())
-    terms, record, report = load(file)
-    store(file, (terms, {("git", bytes(project.path), call, ""): (0, digest(b"")), **record}, report))
+    terms, record, *report = load(file)
+    store(file, (terms, {("git", bytes(project.path), call, ""): (0, digest(b"")), **record}, *report))
     assert (project.run(*CALL).out, (project.path / "made").exists()) == (expected, False)
 
 

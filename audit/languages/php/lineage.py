@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.languages.php.autoload import Key, facts_of, key_of, reachable
 from audit.languages.php.facts import Alias, Declaration, TraitRule
-from audit.views.derived import derived
+from audit.views.derived import anything, derived
 from audit.views.package import PackageView
 
 _DEEPEST = 40
@@ -80,35 +80,44 @@ def built_in_types() -> dict[str, Declaration]:
 
 
 @derived
-def _known(package: PackageView) -> dict[str, Lineage | None]:
-    return {}
+def _types_underway(package: PackageView) -> set[str]:
+    return set()
 
 
-def lineage(package: PackageView, name: str, depth: int = 0) -> Lineage | None:
+def lineage(package: PackageView, name: str) -> Lineage | None:
     """A type with all that it inherits. None if it is not found, does not parse, or is declared more than once."""
-    known = _known(package)
-    if name not in known and depth < _DEEPEST:
-        # This placeholder ends the recursion if a type inherits from itself.
-        known[name] = None
-        found = reachable(package, "type", name)
-        if not found:
-            built_in = built_in_types().get(name.lower())
-            known[name] = _inherit(package, built_in, None, depth + 1) if built_in else None
-        elif isinstance(declared := found[0].declared, Alias):
-            known[name] = lineage(package, declared.original, depth + 1) if declared.original else None
-        elif len(found) == 1 and facts_of(found[0].package, found[0].path).unread_line is None:
-            known[name] = _inherit(package, declared, found[0].path if found[0].package is package else None, depth + 1)
-    return known.get(name)
+    underway = _types_underway(package)
+    if name in underway or len(underway) >= _DEEPEST:
+        # The type inherits from itself, so the answer depends on where the search began.
+        anything()
+        return None
+    underway.add(name)
+    try:
+        return _lineage(package, name)
+    finally:
+        underway.remove(name)
 
 
-def _inherit(package: PackageView, declared: Declaration, path: str | None, depth: int) -> Lineage:
+@derived
+def _lineage(package: PackageView, name: str) -> Lineage | None:
+    if not (found := reachable(package, "type", name)):
+        built_in = built_in_types().get(name.lower())
+        return _inherit(package, built_in, None) if built_in else None
+    if isinstance(declared := found[0].declared, Alias):
+        return lineage(package, declared.original) if declared.original else None
+    if len(found) > 1 or facts_of(found[0].package, found[0].path).unread_line is not None:
+        return None
+    return _inherit(package, declared, found[0].path if found[0].package is package else None)
+
+
+def _inherit(package: PackageView, declared: Declaration, path: str | None) -> Lineage:
     members = {key_of(member): Member(member, declared, path, declared.name) for member in declared.members}
     own, ancestors, traits, unknown = set(members), dict[str, str](), set[str](), set[tuple[str, str]]()
     bases = [("trait", name) for name in declared.traits]
     bases += [(declared.kind, name) for name in declared.extends]
     bases += [("interface", name) for name in declared.implements]
     for role, name in bases:
-        base = lineage(package, name, depth)
+        base = lineage(package, name)
         names = {spelled.lower(): spelled for spelled in (name, base.declared.name if base else name)}
         if role == "trait":
             traits |= names.keys()

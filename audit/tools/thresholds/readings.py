@@ -19,7 +19,6 @@ from audit.tools.settings import layers, nearest_settings, settings_in
 from audit.tools.thresholds.flags import may_have_flags
 from audit.tools.thresholds.rules import ANY, Reading, Threshold
 from audit.tools.thresholds.values import values_of
-from audit.views.change import ChangeView
 from audit.views.derived import derived
 from audit.views.earlier import earlier_states
 from audit.views.package import PackageView, RepositoryView
@@ -131,11 +130,6 @@ def has_same_settings(package: PackageView, state: PackageView) -> bool:
     )
 
 
-@derived
-def _touches_settings(change: ChangeView) -> bool:
-    return any(map(matters, change.paths))
-
-
 def is_configured(package: PackageView) -> bool:
     with suppress(Unverified):
         return has_settings(package) or any(known_readings(package))
@@ -145,7 +139,7 @@ def is_configured(package: PackageView) -> bool:
 def is_unchanged(package: PackageView, state: PackageView) -> bool:
     with suppress(Unverified):
         at_base = state.repository is package.base_repository
-        return at_base and not _touches_settings(package.change) and has_same_settings(package, state)
+        return at_base and not package.change.among(matters) and has_same_settings(package, state)
     return False
 
 

@@ -63,7 +63,7 @@ def _is_announced(package: PackageView, settings: dict[str, str]) -> bool:
 
 @derived
 def _settings(change: ChangeView) -> dict[str, str]:
-    if not any(map(is_document, change.paths)):
+    if not change.among(is_document):
         return {}
     kinds = {}
     for path in change.paths:

@@ -13,12 +13,14 @@ from audit.languages.keys import HOLE
 from audit.languages.syntax import dialect_of
 from audit.model import Malformed, Unverified
 from audit.policy.key_tables import KeyTable
+from audit.views.derived import anything
 from invariants.change.unknown_key.globs import Source
 from invariants.change.unknown_key.sources import format_of, read_key_graph
 
 
 class Declared:
     def __init__(self, table: KeyTable) -> None:
+        anything()
         self._table = table
         self.graphs: list[tuple[str, list[str], KeyGraph]] = []
         """For each settings file: its path, the prefixes that its keys may have, and its keys."""

@@ -42,9 +42,9 @@ def setting_differences(package: PackageView) -> Iterator[Difference | Unverifie
 @derived
 def _differences(repository: RepositoryView, base: RepositoryView) -> list[tuple[str, Difference | Unverified]]:
     change, found = repository.since(base), dict[object, tuple[str, Difference | Unverified]]()
-    changed = {path for path in change.paths if _is_own(path)}
-    if not base.tree.names("") or not any(map(_may_matter, changed)):
+    if not base.tree.names("") or not any(map(_is_own, change.among(_may_matter))):
         return []
+    changed = {path for path in change.paths if _is_own(path)}
     programs = _programs_in_changed_scripts(repository, base, changed)
     for summary in summaries().values():
         if not (places := _places(repository, base, summary)) and programs.isdisjoint(summary.programs):

@@ -7,7 +7,6 @@ from audit.tools.catalogue import tools_of
 from audit.tools.interface import Tool
 from audit.tools.thresholds.readings import matters as may_hold_thresholds
 from audit.views.change import ChangeView
-from audit.views.derived import derived
 from audit.views.package import PackageView
 from invariants.quality.difference import Difference, Outcome
 from invariants.quality.tool_settings.differences import setting_differences
@@ -24,9 +23,8 @@ def matters(path: str) -> bool:
     return may_hold_thresholds(path) or path.endswith(("CMakeLists.txt", "setup.py")) or ".eslintrc" in path
 
 
-@derived
 def _is_harmless(change: ChangeView) -> bool:
-    return not any(map(matters, change.paths)) and not (change.removed and change.added)
+    return not change.among(matters) and not (change.removed and change.added)
 
 
 def weakenings(package: PackageView, state: PackageView) -> Iterator[Weakening | Unverified]:

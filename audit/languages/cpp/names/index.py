@@ -12,7 +12,7 @@ from audit.languages.cpp.expansion import Expansion
 from audit.languages.cpp.tokens import Macro, Vocabulary, read_vocabulary, read_words
 from audit.languages.syntax import dialect_of
 from audit.model import Unverified
-from audit.views.derived import derived
+from audit.views.derived import anything, derived
 
 _FRAGMENTS = (".inc", ".def", ".tbl", ".x", ".m")
 _BUILD_FILE = (
@@ -29,6 +29,7 @@ def index_of(tree: Snapshot, base: Snapshot | None) -> "Index":
 
 class Index:
     def __init__(self, tree: Snapshot, base: "Index | None") -> None:
+        anything()
         self.tree, self.base = tree, base
         self.files: dict[str, Vocabulary] = {}
         self.unread: list[Unverified] = []

@@ -11,7 +11,7 @@ from audit.languages.javascript.names.scripts import Script, types_or_values
 from audit.languages.javascript.names.shapes import Kind, Shape, Value, awaited, contents, joined, outline
 from audit.languages.javascript.scopes import CLASSES, FUNCTIONS, NAMESPACES, PARAMETERS, has_child
 from audit.languages.syntax import ancestors, parts, text_of, walk
-from audit.views.derived import derived
+from audit.views.derived import anything, derived
 from audit.views.package import RepositoryView
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class Members(NamedTuple):
 
 class Inference:
     def __init__(self) -> None:
+        anything()
         self._known: dict[object, Value] = {}
         self._depth = 0
 

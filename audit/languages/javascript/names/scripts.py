@@ -1,13 +1,12 @@
 """A script of the repository or of an installed package, with its scopes."""
 
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from audit.languages.javascript.scopes import bindings, hoisted
 from audit.languages.javascript.source import ScriptModule, read_typescript
 from audit.languages.syntax import ancestors, dialect_of, parse, source_of, text_of
-from audit.views.derived import derived
+from audit.views.derived import derived, derived_property
 from audit.views.package import PackageView, RepositoryView
 from audit.views.sources import sources
 
@@ -28,33 +27,31 @@ class Script:
         self.typed = self.language != "javascript"
         self.installed = "node_modules" in path.split("/")
         self.declares_only = bool(re.search(r"\.d\.[cm]?ts$", path))
-        self._scopes: dict[int, dict[str, list[Node]]] = {}
 
     @property
     def package(self) -> PackageView:
         return self.repository.owner(self.path) or self.repository.root
 
-    @cached_property
+    @derived_property
     def facts(self) -> ScriptModule:
         return self.tree.facts(read_typescript, self.path, self.language)
 
-    @cached_property
+    @derived_property
     def source(self) -> bytes:
         return source_of(self.tree.read(self.path))
 
-    @cached_property
+    @derived_property
     def root(self) -> "Node":
         # The grammar lacks `using`, so it is replaced by `const`, which has the same length and scoping.
         return parse(re.sub(_USING, lambda found: b"const".rjust(len(found[0])), self.source), self.language)
 
-    @cached_property
+    @derived_property
     def hoisted(self) -> set[str]:
         return hoisted(self.root)
 
+    @derived
     def scope(self, node: "Node") -> dict[str, list["Node"]]:
-        if node.id not in self._scopes:
-            self._scopes[node.id] = bindings(node)
-        return self._scopes[node.id]
+        return bindings(node)
 
     def declarations(self, use: "Node", as_type: bool | None = None) -> list["Node"]:
         """The identifiers that declare a name in the nearest scope. `as_type` limits them to types or to values."""

@@ -19,7 +19,7 @@ from audit.languages.php.names.members import (
 )
 from audit.languages.php.names.suppliers import suppliers_of
 from audit.languages.php.names.uses import Use, read_uses
-from audit.views.derived import derived
+from audit.views.derived import anything, derived
 from audit.views.package import PackageView
 
 Classes = tuple[str, ...] | None
@@ -35,6 +35,7 @@ _MOCK_METHODS = (
 
 class FileUses:
     def __init__(self, package: PackageView, path: str, depth: int = 0) -> None:
+        anything()
         """`depth` is the number of untyped members that type inference followed to reach this file."""
         self.package, self.path, self._depth = package, path, depth
         self.uses = package.tree.facts(read_uses, path)

@@ -15,7 +15,7 @@ from audit.languages.python.program import read_program
 from audit.languages.python.program.model import Program, Term, Use
 from audit.languages.python.standard import is_standard
 from audit.languages.syntax import dialect_of
-from audit.views.derived import derived
+from audit.views.derived import anything, derived
 from audit.views.package import PackageView, RepositoryView
 from audit.workspace.folders import kind_of
 
@@ -52,6 +52,7 @@ class Codebase:
     """The Python modules that one package can import."""
 
     def __init__(self, package: PackageView) -> None:
+        anything()
         self.package, self.tree = package, package.tree
         self._programs: dict[str, Program] = {}
         self._listings: dict[str, dict[str, str]] = {}

@@ -9,12 +9,14 @@ from audit.languages.python.names.scoping import bindings_of
 from audit.languages.python.names.values import UNKNOWN, Class, Function, Module, Standard, Values
 from audit.languages.python.program.model import Scope, Term
 from audit.languages.python.standard import canonical
+from audit.views.derived import anything
 
 _MOST_NESTED = 60
 
 
 class Evaluator(ABC):
     def __init__(self, codebase: Codebase) -> None:
+        anything()
         self.codebase = codebase
         self._known: dict[tuple[object, str, int], tuple[Term, Values]] = {}
         self._depth = 0
