@@ -39,8 +39,8 @@ class Planted(Snapshot):
         self._blobs = {path: hashlib.sha1(data).hexdigest() for path, data in contents.items()}
 
     @cached_property
-    def files(self) -> Mapping[str, str]:
-        return {**self._real.files, **self._blobs}
+    def _files(self) -> Mapping[str, str]:
+        return {**self._real._files, **self._blobs}
 
     @property
     def links(self) -> Mapping[str, str]:

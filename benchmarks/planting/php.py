@@ -110,7 +110,7 @@ def _code(tree: Snapshot, path: str) -> str:
 
 
 def _declarations(tree: Snapshot, path: str) -> tuple[str, dict[str, set[str]]]:
-    if (blob := tree.files[path]) not in _declared:
+    if (blob := tree.identity(path)) not in _declared:
         text = source_of(tree.read(path)).decode(errors="replace")
         names = {kind: set(re.findall(pattern, text)) for kind, pattern in _DECLARATIONS.items()}
         namespace = "".join(re.findall(r"\bnamespace ([\w\\]+) ?[;{]", text)[:1])

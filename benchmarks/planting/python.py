@@ -124,7 +124,7 @@ def _code(tree: Snapshot, path: str) -> str:
 
 
 def _declarations(tree: Snapshot, path: str) -> dict[str, set[str]]:
-    if (blob := tree.files[path]) not in _declared:
+    if (blob := tree.identity(path)) not in _declared:
         text = _text(tree, path)
         _declared[blob] = {
             kind: {name for pattern in patterns for name in re.findall(pattern, text)}

@@ -73,7 +73,8 @@ def _members(code: str, own: set[str], foreign: set[str], methods: set[str]) -> 
 @lru_cache(1)
 def _own_names(tree: Snapshot) -> tuple[set[str], set[str]]:
     packages, methods = set[str](), set[str]()
-    for path, blob in tree.files.items():
+    for path in tree.files:
+        blob = tree.identity(path)
         if re.fullmatch(r"packages/[^/]+/package\.json", path):
             packages.add(json.loads(tree.read(path)).get("name", ""))
         elif (

@@ -142,7 +142,8 @@ def _is_stuck(files: bytes, session: str, was_refused: bool) -> bool:
 
 def _state_of_files(request: Request) -> bytes:
     with suppress(Refused), open_workspace(request) as (_, workspace):
-        return _digest([sorted(repository.tree.files.items()) for repository in workspace.repositories]).encode()
+        trees = [repository.tree for repository in workspace.repositories]
+        return _digest([[(path, tree.identity(path)) for path in tree.under("")] for tree in trees]).encode()
     return b"unreadable"
 
 
