@@ -8,7 +8,7 @@ type is declared in a module beside the folders, such as `languages/public_api.p
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from pkgutil import iter_modules
+from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
@@ -17,7 +17,9 @@ Part = TypeVar("Part")
 
 def folders_of(package: str) -> list[ModuleType]:
     """The `__init__` module of each folder in a package, sorted by name."""
-    found = sorted(module.name for module in iter_modules(import_module(package).__path__) if module.ispkg)
+    # pkgutil could list them, but would import `inspect`, which takes as long as 20 of our modules.
+    markers = (marker for place in import_module(package).__path__ for marker in Path(place).glob("*/__init__.py"))
+    found = sorted({marker.parent.name for marker in markers})
     return [import_module(f"{package}.{name}") for name in found]
 
 

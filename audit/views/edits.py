@@ -1,6 +1,7 @@
 """The line-by-line changes to a package's files. A change of indentation alone does not count."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from audit.git.snapshot import Snapshot
@@ -91,10 +92,19 @@ def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
         done = (start + size, target + size)
 
 
+def _shared_length(old: list[bytes], new: list[bytes]) -> int:
+    return sum(takewhile(bool, map(bytes.__eq__, old, new)))
+
+
 def _kept(old: list[bytes], new: list[bytes]) -> list[tuple[int, int, int]]:
     """The blocks of unchanged lines, each as its start in the old file, its start in the new one, and its length."""
     if not old or not new:
         return []
+    start = _shared_length(old, new)
+    end = _shared_length(old[start:][::-1], new[start:][::-1])
+    # Most edits replace one stretch of lines, and need no library, which takes long to import.
+    if set(old[start : len(old) - end]).isdisjoint(new[start : len(new) - end]):
+        return [run for run in ((0, 0, start), (len(old) - end, len(new) - end, end)) if run[2]]
     from rapidfuzz.distance import Indel, Levenshtein
 
     numbers: dict[bytes, int] = {}

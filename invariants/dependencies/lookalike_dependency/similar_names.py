@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 
 from audit.ecosystems.declared import declared_names
 from audit.formats.spelling import squashed
@@ -13,6 +12,8 @@ from invariants.dependencies.newcomers import Newcomer
 
 @cache
 def _well_known(ecosystem: str) -> frozenset[str]:
+    from importlib.resources import files
+
     file = files(f"audit.ecosystems.{ecosystem}") / "well_known.txt"
     return frozenset(file.read_text(encoding="utf-8").split() if file.is_file() else ())
 
