@@ -1,5 +1,7 @@
 """The habits of a project under which a release has no notes when it is tagged."""
 
+from collections.abc import Sequence
+
 from audit.formats import paths
 from audit.formats.versions import Version
 from audit.languages.syntax import dialect_of
@@ -25,20 +27,24 @@ def habit_without_notes(changelog: Changelog, package: PackageView, version: Ver
 
 
 def _logged_after_tagging(changelog: Changelog, package: PackageView, version: Version) -> list[ReleaseTag]:
-    """The last two or three stable releases, if each of them got its heading only after its tag."""
-    recent = _recent(package, version) if changelog.listed else []
-    for tag in recent:
+    """The last two or three stable releases with notes, if each of them got its heading only after its tag."""
+    if not changelog.listed:
+        return []
+    # The notes of an earlier major version are often moved to another file.
+    oldest = min(changelog.listed).numbers[0]
+    logged = [tag for tag in package.tags if tag.version.numbers[0] < oldest or tag.version in changelog.listed]
+    recent = _recent(logged, version)
+    # A heading that was there in time counts even if it has been deleted since.
+    for tag in (*recent, *_recent(package.tags, version)):
         then = changelog_in(package.repository.at(tag.commit).tree, changelog.path)
-        # The notes of an earlier major version are often moved to another file.
-        archived = tag.version.numbers[0] < min(changelog.listed).numbers[0]
-        if then is None or _has_heading(then, tag.version) or not (archived or _has_heading(changelog, tag.version)):
+        if then is None or _has_heading(then, tag.version):
             return []
     return recent
 
 
 def _never_logged(changelog: Changelog, package: PackageView, version: Version) -> list[ReleaseTag]:
     """The last two or three stable releases, if each of them had this changelog and it has never named a version."""
-    recent = [] if changelog.listed else _recent(package, version)
+    recent = [] if changelog.listed else _recent(package.tags, version)
     earlier = (changelog_in(package.repository.at(tag.commit).tree, changelog.path) for tag in recent)
     return recent if all(then and not then.listed for then in earlier) else []
 
@@ -48,13 +54,13 @@ def _skipped_before(changelog: Changelog, package: PackageView, version: Version
     is_own = package.folder and paths.within(changelog.path, package.folder)
     if not is_own or any(section.has_entries for section in changelog.unreleased):
         return None
-    skipped = [tag for tag in _recent(package, version) if tag.shared and tag.version not in changelog.listed]
+    skipped = [tag for tag in _recent(package.tags, version) if tag.shared and tag.version not in changelog.listed]
     return skipped[-1] if skipped and package.released and not _has_changed_source(package) else None
 
 
-def _recent(package: PackageView, version: Version) -> list[ReleaseTag]:
+def _recent(tags: Sequence[ReleaseTag], version: Version) -> list[ReleaseTag]:
     """The last stable releases before a version. Empty if there is only one, which shows no habit."""
-    stable = {tag.version: tag for tag in package.tags if tag.version < version and not tag.version.is_prerelease}
+    stable = {tag.version: tag for tag in tags if tag.version < version and not tag.version.is_prerelease}
     return list(stable.values())[-_RECENT:] if len(stable) > 1 else []
 
 

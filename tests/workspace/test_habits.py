@@ -27,6 +27,17 @@ def test_notes_may_follow_the_tag_where_they_always_did(project, at_tag, now, bl
     assert ("v1.1.0, v1.2.0 were added after the tag" in run.out) != blocked
 
 
+@pytest.mark.parametrize(
+    ("at_tag", "blocked"), [([], False), (["1.2.1"], True)], ids=["never", "in time, then deleted"]
+)
+def test_a_release_that_never_got_notes_does_not_end_the_habit_of_late_ones(project, at_tag, blocked):
+    project.start("composer").publish(notes("1.0.0"), ["v1.1.0"])
+    project.publish(notes("1.1.0", "1.0.0"), ["v1.2.0"])
+    project.publish(notes(*at_tag, "1.2.0", "1.1.0", "1.0.0"), ["v1.2.1"])
+    project.publish(notes("1.2.0", "1.1.0", "1.0.0") | {"README.md": "# Retry\n"})
+    assert bool(project.release("acme/retry@1.3.0", "--offline").findings("missing-release-notes")) == blocked
+
+
 @pytest.mark.parametrize(("forgotten", "blocked"), [("0.9.0 - Unreleased", False), ("1.0.1 - Unreleased", True)])
 def test_an_unreleased_heading_below_the_last_release_holds_no_notes_of_this_one(project, forgotten, blocked):
     project.start("composer").publish(notes("1.0.0"), ["v1.0.0"])
