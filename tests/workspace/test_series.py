@@ -98,6 +98,14 @@ def test_groups_keep_their_forms_when_a_member_moves(project):
     assert listed(project)["core"] == (["v{version}"], "v2.10.0")
 
 
+def test_the_changelog_of_a_group_needs_only_the_headings_of_its_own_tags(project):
+    project.start("npm", "logs", "logs").write({"logs/CHANGELOG.md": "## 0.8.0\n\n- A change.\n"})
+    for minor in (8, 9):
+        bump(project, f"v2.{minor}.0", f"lab/v0.{minor}.0", core=f"2.{minor}.0", logs=f"0.{minor}.0")
+    run = project.check("--all", "--offline", "--only", "unlogged-release")
+    assert [finding.split()[-1] for finding in run.findings()] == ["lab/v0.9.0"]
+
+
 def test_members_that_lag_or_keep_step_stay_with_the_bare_tags(project):
     bump(project, "v8.0.1", core="8.0.1", idle="8.0.1", beta="0.64.0")
     bump(project, "v8.0.2", core="8.0.2", beta="0.65.0")
