@@ -26,3 +26,10 @@ def read_mentions(data: bytes, programs: tuple[str, ...]) -> Mentions:
         pairs |= {f"{program} {word}" for program in named for word in words if word[0] == "-" or word == "run"}
         files |= {word.lstrip("/") for word in words if re.search(r"\.(sh|bash|mk)$|/[\w-]+$", word)}
     return Mentions(tuple(sorted(flags)), tuple(sorted(pairs)), tuple(sorted(files)))
+
+
+def read_lines(data: bytes) -> frozenset[str]:
+    """The distinct lines of a script, without comments. An option or a YAML list is on one line with its values."""
+    text = re.sub(r"\\\n|\n *+- (?![\w-]++:)", " ", decode_text(data).replace("\r", ""))
+    lines = set(re.sub(r"""(--[\w-]++['", \t]*+)\n""", r"\1 ", text).split("\n"))
+    return frozenset(line for line in map(str.strip, lines) if not line.startswith(("#", ";")))

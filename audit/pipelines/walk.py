@@ -102,6 +102,17 @@ def _options(key: str, words: Sequence[Word], line: int) -> list[Term]:
     return [Term(key, text, Sense.UNWANTED, line) for text in valued]
 
 
+def _passed_on(variables: Variables) -> frozenset[tuple[str, str]]:
+    """The variables that a program can act on: all but the matrix itself and labels that join its values."""
+    cell = "|".join(re.escape(word.text) for name, word in variables.items() if name.startswith("matrix."))
+    label = rf"(?:{cell})(?:[-_](?:{cell})){{1,5}}"
+    return frozenset(
+        (name, word.text)
+        for name, word in variables.items()
+        if not name.startswith("matrix.") and not (cell and re.fullmatch(label, word.text))
+    )
+
+
 _QUESTIONS: dict[str, Callable[..., Any]] = {
     "script": lambda repository, kind, path: script_blobs(repository.tree, kind, path),
     "file": lambda repository, path: repository.tree.is_file(path),
@@ -158,13 +169,14 @@ class Walk:
             for name in (fnmatch.filter(file.scripts, wanted) if "*" in wanted else [wanted])
             if name in file.scripts
         ]
-        if kind == "tox" and names and not chosen:
-            # Hundreds of jobs may each name an environment that only has the shared commands.
-            values = frozenset((name, word.text) for name, word in context.variables.items())
-            key = (path, context.via[0].path, context.lost, values, tuple(term[:2] for term in context.terms))
+        if kind == "tox" and context.via and (names is None or (names and not chosen)):
+            # Hundreds of jobs may each name an environment that only has the shared commands. Without names,
+            # each cell of a job's matrix leads to all environments.
+            caller = context.via[0].path if names else context.via
+            key = (path, caller, context.lost, _passed_on(context.variables), tuple(one[:2] for one in context.terms))
             if key in self._followed:
                 return True
-            chosen = [name for name in ("testenv", "env_run_base") if name in file.scripts]
+            chosen = chosen or [name for name in ("testenv", "env_run_base") if name in file.scripts]
             self._followed.add(key)
         entered = False
         for name in chosen:

@@ -40,18 +40,23 @@ def may_have_flags(repository: RepositoryView, folder: str, name: str) -> bool:
 @derived
 def _mentioned(repository: RepositoryView, folder: str) -> tuple[set[str], set[str]] | None:
     """The flags, alone and with their program, in a folder's scripts and what those call. None if one is unreadable."""
-    tree, flags, pairs, files = repository.tree, set[str](), set[str](), set[str]()
+    try:
+        found = [repository.tree.facts(read_mentions, path, _programs()) for path in script_paths(repository, folder)]
+    except Unverified:
+        return None
+    return {flag for one in found for flag in one.flags}, {pair for one in found for pair in one.pairs}
+
+
+@derived
+def script_paths(repository: RepositoryView, folder: str) -> list[str]:
+    """The files of a folder's scripts, and the files that those name and may call."""
+    tree, seen = repository.tree, set[str]()
     entries = {path for _, path in entry_files(tree, folder)} | commands_from(repository.present, folder).files
-    waiting = sorted(filter(tree.is_file, entries))
-    for path in waiting:
-        try:
-            mentions = tree.facts(read_mentions, path, _programs())
-        except Unverified:
-            return None
-        flags.update(mentions.flags)
-        pairs.update(mentions.pairs)
-        for word in set(mentions.files) - files:
-            places = (paths.join(start, word) for start in {folder, paths.parent(path)})
-            waiting += [place for place in places if tree.is_file(place)]
-        files.update(mentions.files)
-    return flags, pairs
+    found = sorted(filter(tree.is_file, entries))
+    for path in found:
+        named = tree.facts(read_mentions, path, _programs()).files
+        for word in (word for word in named if word not in seen):
+            places = (paths.join(start, word) for start in sorted({folder, paths.parent(path)}))
+            found += [place for place in places if tree.is_file(place)]
+        seen.update(named)
+    return found

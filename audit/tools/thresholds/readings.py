@@ -16,6 +16,7 @@ from audit.tools.catalogue import tool_named, tools_of
 from audit.tools.index import summaries
 from audit.tools.interface import Tool
 from audit.tools.settings import layers, nearest_settings, settings_in
+from audit.tools.stand_ins import stand_in
 from audit.tools.thresholds.flags import may_have_flags
 from audit.tools.thresholds.rules import ANY, Reading, Threshold
 from audit.tools.thresholds.values import values_of
@@ -72,7 +73,11 @@ def _script_stems() -> set[str]:
 @derived
 def readings(package: PackageView, name: str) -> list[Reading]:
     """Like `readings_of_every_run`, but at an earlier commit the runs are left out if none can change a threshold."""
-    return readings_of_every_run(package, name) if _runs_matter(package, name) else _readings(package, name, [])
+    if not _runs_matter(package, name):
+        return _readings(package, name, [])
+    if (other := stand_in(package, matters)) is package:
+        return readings_of_every_run(package, name)
+    return _readings(package, name, invocations(other, *tool_named(name).programs))
 
 
 @derived

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from audit.model import Malformed, Mode, Unverified
 from audit.tools.catalogue import tools_of
 from audit.tools.interface import Tool
+from audit.tools.stand_ins import stand_in
 from audit.tools.thresholds.readings import matters as may_hold_thresholds
 from audit.views.change import ChangeView
 from audit.views.package import PackageView
@@ -37,7 +38,7 @@ def weakenings(package: PackageView, state: PackageView) -> Iterator[Weakening |
     yield from dropped_checkers(package, state)
     yield from compiler_changes(package, state)
     follow_moves = package.workspace.mode is Mode.RELEASE or (at_base and bool(package.change.removed))
-    runs_of = package if runs_alike(package, state) else state
+    runs_of = package if runs_alike(package, state) else stand_in(state, matters)
     for tool in tools_of(state):
         if not tool.strictness.settings or (package.folder and package.identity.ecosystem != tool.ecosystem):
             continue
