@@ -77,11 +77,12 @@ def command_line_modules(package: PackageView) -> set[str]:
     return {name for name in modules(package) if f"{name}.".startswith(homes)}
 
 
-def has_plugin_entry_points(package: PackageView) -> bool:
-    """Whether the manifest offers modules to another program that loads them. Commands do not count."""
+def plugin_entry_points(package: PackageView) -> set[str]:
+    """The targets that the manifest offers to another program that loads them. Commands do not count."""
     project = _settings(package)
     groups = table(project, "project", "entry-points") | table(project, "tool", "poetry", "plugins")
-    return bool(groups.keys() - {"console_scripts", "gui_scripts"})
+    offered = (table(groups, name) for name in groups if name not in ("console_scripts", "gui_scripts"))
+    return {target for group in offered for target in group.values() if isinstance(target, str)}
 
 
 def _settings(package: PackageView) -> object:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.formats.text import decode_text
 from audit.languages.python.exports import exported_names, resolve
-from audit.languages.python.modules import Module, has_plugin_entry_points, modules, parents, public_modules
+from audit.languages.python.modules import Module, modules, parents, plugin_entry_points, public_modules
 from audit.model import Unverified
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
@@ -29,22 +29,30 @@ class _Documentation(NamedTuple):
     """Whether a build adds entries."""
 
 
-def why_internal(module: Module, name: str, member: str = "") -> str:
+def why_internal(new: PackageView, module: Module, name: str, member: str = "") -> str:
     """Why a module's name, or a member of that class, is probably not for users. Empty if it may well be."""
     package, dotted = module.package, f"{module.name}.{name}"
     documentation, symbol = _documentation(package.repository), resolve(module, name)
     if module.name in documentation.imported or not documentation.entries.isdisjoint([dotted, *parents(dotted)]):
         return ""
     described = _described(package).get(symbol.place, set()) if symbol else set()
-    if described and (not member or described & {"", member}):
-        return ""
+    has_reference = len(_described(package)) >= _SMALLEST_REFERENCE and not documentation.is_generated
+    is_exporter = module.is_package or module.facts.listed is not None
+    if entries := sorted(entry for entry, named in described if not member or named in ("", member)):
+        has_moved = not _is_found(new, dotted) and all(_is_found(new, entry) for entry in entries)
+        return f"the API reference has it as {entries[0]}" if has_moved and has_reference and not is_exporter else ""
     if _is_plugin(package):
         return "the package exports nothing and is loaded through entry points"
-    if module.is_package or module.facts.listed is not None or (symbol and symbol.place in _exported(package)):
+    if is_exporter or (symbol and symbol.place in _exported(package)):
         return ""
-    if len(_described(package)) >= _SMALLEST_REFERENCE and not documentation.is_generated:
+    if has_reference:
         return "the API reference lists other names"
     return _left_out_of_all(module, name)
+
+
+def _is_found(package: PackageView, dotted: str) -> bool:
+    home, _, name = dotted.rpartition(".")
+    return home in modules(package) and resolve(modules(package)[home], name) is not None
 
 
 def _left_out_of_all(module: Module, name: str) -> str:
@@ -71,9 +79,14 @@ def _left_out_of_all(module: Module, name: str) -> str:
 def _is_plugin(package: PackageView) -> bool:
     known = modules(package)
     tops = [module for name, module in known.items() if known.keys().isdisjoint(parents(name))]
-    return has_plugin_entry_points(package) and not any(
-        not top.is_package or top.facts.open_ended or exported_names(top) for top in tops
-    )
+    targets = plugin_entry_points(package)
+
+    def exports(top: Module) -> bool:
+        # A host that loads the package itself finds its parts as attributes.
+        names = (name for name in exported_names(top) if top.name not in targets or f"{top.name}.{name}" not in known)
+        return not top.is_package or top.facts.open_ended or any(names)
+
+    return bool(targets) and not any(map(exports, tops))
 
 
 @derived
@@ -86,15 +99,15 @@ def _exported(package: PackageView) -> set[tuple[str, int, str]]:
 
 
 @derived
-def _described(package: PackageView) -> dict[tuple[str, int, str], set[str]]:
-    """The declarations in the API reference, each with the members that it names. An empty name stands for all."""
-    known, found = modules(package), dict[tuple[str, int, str], set[str]]()
+def _described(package: PackageView) -> dict[tuple[str, int, str], set[tuple[str, str]]]:
+    """The declarations in the API reference, each with its names there and the member that is meant, if only one is."""
+    known, found = modules(package), dict[tuple[str, int, str], set[tuple[str, str]]]()
     for entry in sorted(_documentation(package.repository).entries):
         if home := next((name for name in [entry, *parents(entry)] if name in known), None):
             name, _, member = entry[len(home) + 1 :].partition(".")
             for each in [name] if name else exported_names(known[home]):
                 if symbol := resolve(known[home], each):
-                    found.setdefault(symbol.place, set()).add(member.partition(".")[0])
+                    found.setdefault(symbol.place, set()).add((f"{home}.{each}", member.partition(".")[0]))
     return found
 
 

@@ -47,7 +47,7 @@ def breaks(old: PackageView, new: PackageView, public: PublicModules) -> Iterato
 
     def certain(module: Module) -> Iterator[Caused]:
         for cause, found in _module_changes(module, new, promised):
-            if not public.patterns and (doubt := _doubt(module, found.subject)):
+            if not public.patterns and (doubt := _doubt(new, module, found.subject)):
                 doubted.append((cause, found._replace(doubt=doubt)))
             else:
                 yield cause, found
@@ -56,13 +56,13 @@ def breaks(old: PackageView, new: PackageView, public: PublicModules) -> Iterato
     yield from once([*map(certain, promised), iter(doubted)])
 
 
-def _doubt(module: Module, subject: str) -> str:
+def _doubt(new: PackageView, module: Module, subject: str) -> str:
     from audit.languages.python.promises import why_internal
 
     if subject.startswith(f"{module.name}."):
-        return why_internal(module, *subject.removeprefix(f"{module.name}.").split(".")[:2])
+        return why_internal(new, module, *subject.removeprefix(f"{module.name}.").split(".")[:2])
     # The whole module is gone.
-    doubts = [why_internal(module, name) for name in exported_names(module) or ["__name__"]]
+    doubts = [why_internal(new, module, name) for name in exported_names(module) or ["__name__"]]
     return doubts[0] if all(doubts) else ""
 
 

@@ -34,6 +34,8 @@ def _levels(project, before, change, manifest=""):
         (REFERENCE | {"package-audit.toml": 'invariants.breaking-change.public-modules = ["*.aid"]\n'}, "", "error"),
         ({}, PLUGIN, "review"),
         ({TOP: "def run(): ...\n"}, PLUGIN, "error"),
+        ({TOP: "from . import core\n"}, PLUGIN, "error"),
+        ({TOP: "from . import core\n"}, PLUGIN.replace(".core:a", ""), "review"),
         ({TOP: PICKS}, "", "review"),
         ({TOP: PICKS, AID: "class f: ...\ndef g() -> f: ...\n"}, "", "error"),
         ({TOP: "from . import core\n__all__ = ['core']\n"}, "", "review"),
@@ -51,3 +53,14 @@ def test_a_change_cannot_make_its_own_api_internal(project):
 @pytest.mark.parametrize(("top", "level"), [("", "review"), (PICKS, "error")])
 def test_a_removed_module_is_internal_if_all_its_names_are(project, top, level):
     assert _levels(project, REFERENCE | {TOP: top}, {TOP: "", AID: None}) == [level]
+
+
+@pytest.mark.parametrize(("source", "level"), [("other", "review"), ("aid", "error")])
+def test_a_name_may_move_if_its_documented_name_still_leads_to_it(project, source, level):
+    before = REFERENCE | {TOP: "from .aid import f as f\n", "docs/f.md": "::: acme_retry.f\n"}
+    change = {
+        TOP: f"from .{source} import f as f\n",
+        AID: "def g(): ...\n",
+        "src/acme_retry/other.py": "def f(): ...\n",
+    }
+    assert _levels(project, before, change) == [level]
