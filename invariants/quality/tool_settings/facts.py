@@ -144,10 +144,12 @@ def other_facts(repository: RepositoryView, name: str, folder: str) -> tuple[Fac
 
 
 def may_lose_nothing(tool: Tool, key: str, old: Sequence[Fact], new: Sequence[Fact], change: ChangeView) -> bool:
-    """Whether a rule that is switched off may run under another name or tool, or never ran before its preset came."""
+    """Whether a rule that is switched off may run under another name or tool, or is not known to have run before."""
     had, has = ({fact.value for fact in side if fact.key == "extends"} for side in (old, new))
     is_new = bool(has - had) and all(fact.key != key for fact in old)
-    may_run = is_new or has_successor(key, old, new)
+    kept = {fact.said for fact in new if fact.key == key}
+    was_unknown = any(fact.key == key and fact.computed and fact.said not in kept for fact in old)
+    may_run = is_new or was_unknown or has_successor(key, old, new)
     return is_named(key, tool.terms.rules) and (may_run or may_be_handed_over(tool, key, change))
 
 
