@@ -34,6 +34,8 @@ class Dependency(NamedTuple):
     """The file that declares the dependency. Readers leave it empty, and `written_in` fills it in."""
     branches: bool = False
     """Whether a development branch, and not only a release, may satisfy the constraint."""
+    computed: bool = False
+    """Whether a script computes the constraint, which is then empty here."""
 
 
 class Declared(NamedTuple):

@@ -28,7 +28,12 @@ def read_script(text: str, groups: Mapping[str, str]) -> Declared:
         for node in _ends(argument, values) if key in groups else ():
             if (written := _written(node)) is not None:
                 parsed = (parse_requirement(entry) for _, entry in logical_lines(written))
-                dependencies += [found._replace(group=groups[key], line=node.lineno) for found in parsed if found]
+                is_computed = _template(node) is not None
+                dependencies += [
+                    found._replace(group=groups[key], line=node.lineno, computed=is_computed)
+                    for found in parsed
+                    if found
+                ]
             elif _template(node) is not None or not reads_file:
                 computed.add((ast.unparse(node), node.lineno))
     dependencies.sort(key=lambda found: (found.line, found.name))

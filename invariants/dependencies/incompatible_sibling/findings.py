@@ -45,6 +45,8 @@ def incompatibilities(package: PackageView) -> Iterator[Finding | Unverified]:
 
 
 def _findings(package: PackageView, dependency: Dependency, sibling: PackageView) -> Iterator[Finding]:
+    if dependency.computed:
+        return
     releasing = package.workspace.mode is Mode.RELEASE
     constraint = effective_constraint(package, dependency, sibling, releasing)
     if constraint is None and dependency.source is Source.REGISTRY and dependency.constraint in ("", "*"):

@@ -112,3 +112,12 @@ def test_a_namespace_needs_no_init_file(project, module, lacking):
     }
     findings = project.write(user).check("--all", *ONLY).result(ID, "acme-db")["findings"]
     assert [finding["subject"] for finding in findings] == lacking
+
+
+@pytest.mark.parametrize(("requirement", "count"), [('f"{core}=={{version()}}"', 0), ('"{core}"', 1)])
+def test_a_constraint_that_setup_py_computes_does_not_allow_every_version(project, requirement, count):
+    family = Family(project, "python").released_twice().dependent("1", "uses-new")
+    required = requirement.format(core=family.name("core"))
+    script = f'from setuptools import setup\nsetup(name="{family.name("db")}", install_requires=[{required}])\n'
+    project.write({"db/pyproject.toml": "[build-system]\n", "db/setup.py": script})
+    assert len(_findings(project.check("--all", *ONLY), family)) == count
