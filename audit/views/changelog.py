@@ -123,7 +123,14 @@ def _covers(shared: Changelog, package: PackageView) -> bool:
     stated, tags = real_version(package.identity.version), package.tags
     latest = [version for section in shared.versioned[:2] for version in versions_of(section)]
     if tags and tags[-1].owner:
-        return tags[-1].version in latest
+        # One equal number may be chance, so the stable release before it must be listed too, unless the log is younger.
+        before = (
+            tag.version for tag in reversed(tags) if tag.version < tags[-1].version and not tag.version.is_prerelease
+        )
+        previous = next(before, None)
+        return tags[-1].version in latest and (
+            not previous or previous in shared.listed or previous < min(shared.listed)
+        )
     if stated is None or not latest:
         return not package.identity.private
     if stated in shared.listed or any(stated.numbers[0] == version.numbers[0] for version in latest):

@@ -156,3 +156,16 @@ def test_candidate_is_the_manifests_version_or_the_top_heading(project, stated, 
     project.start("composer").update("composer.json", {"version": stated} if stated else {}).publish(tags=[tag])
     project.publish({"CHANGELOG.md": log("Unreleased", title)})
     assert subjects(project.release("--offline"), NOTES) == [expected]
+
+
+@pytest.mark.parametrize(("earlier", "is_blocked"), [("1.0.3", False), ("1.0.2", True)])
+def test_a_changelog_above_a_package_is_not_its_own_for_one_equal_number(project, earlier, is_blocked):
+    def client(version):
+        return {"packages/client/package.json": {"name": "client", "version": version}}
+
+    notes = "".join(f"## {version}\n\n- A change.\n\n" for version in ("1.1.0", "1.0.2", "1.0.0"))
+    root = {"package.json": {"private": True, "workspaces": ["packages/*"]}, "CHANGELOG.md": notes}
+    project.publish(root | client(earlier), [f"client@{earlier}"])
+    project.publish(client("1.1.0"), ["client@1.1.0"])
+    project.publish(client("1.2.0"))
+    assert bool(project.release("client", "--offline").findings("missing-release-notes")) == is_blocked
