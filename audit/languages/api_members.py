@@ -34,8 +34,8 @@ def changes(rules: Rules, subject: str, old: Symbol, new: Symbol, depth: int = 0
         yield (old.place, text), _break_at(new, subject, f"{subject}() {text}")
     if not (old.declaration.members or old.declaration.bases) or depth > _MOST_NESTED:
         return
-    now = rules.members(new)
-    for name, member in rules.members(old).known.items():
+    before, now = rules.members(old), rules.members(new)
+    for name, member in before.known.items():
         if member is None or member.package is not old.package or member.declaration.incidental:
             continue
         if not rules.is_public(name) or member.declaration.experimental:
@@ -47,12 +47,11 @@ def changes(rules: Rules, subject: str, old: Symbol, new: Symbol, depth: int = 0
                 yield from changes(rules, f"{subject}.{name}", member, kept, depth + 1)
         elif now.lacks(name) and name != rules.constructor:
             yield member.place, _break_at(new, f"{subject}.{name}", f"{subject}.{name} was removed")
-    yield from _new_duties(rules, subject, old, new)
+    yield from _new_duties(rules, subject, old, new, before, now)
 
 
-def _new_duties(rules: Rules, subject: str, old: Symbol, new: Symbol) -> Iterator[Caused]:
+def _new_duties(rules: Rules, subject: str, old: Symbol, new: Symbol, before: Names, now: Names) -> Iterator[Caused]:
     """The members that an abstract class, a protocol or an interface newly demands of those who implement it."""
-    before, now = rules.members(old), rules.members(new)
     if (were := rules.duties(old)) is None or (are := rules.duties(new)) is None:
         were, are = _abstract(before), _abstract(now)
         if new.declaration.kind != "class" or not were:

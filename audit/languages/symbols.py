@@ -42,7 +42,9 @@ def inherited(symbol: Symbol, base_of: Callable[[Symbol, str], Symbol | Names]) 
         elif holder.place not in seen:
             seen.add(holder.place)
             found = holder.declaration
-            known = {name: holder._replace(declaration=member) for name, member in found.members.items()} | known
+            known = {
+                name: Symbol(holder.package, holder.path, member) for name, member in found.members.items()
+            } | known
             open_ended = open_ended or found.open_ended or found.kind not in ("class", "interface", "enum", "type")
             pending += [base_of(holder, base) for base in reversed(found.bases) if found.kind != "alias"]
     return Names(known, open_ended)

@@ -7,7 +7,7 @@ invalid. Trees can be very deep: use `walk` or `node_at`, and no recursion.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -29,7 +29,11 @@ NODES = NodeTypes(
     *(frozenset[str]().union(*kind) for kind in zip(*(one.nodes for one in languages().values()), strict=True))
 )
 """The node types of all languages together, so that one algorithm reads any tree."""
-_SMALL = 64 * 1024
+_recent: dict[tuple[bytes, Dialect], "Node"] = {}
+"""The latest trees, oldest first. Several invariants read a package's edited files, one after the other."""
+_MOST_KEPT = 300
+_MOST_KEPT_BYTES = 3 << 20
+"""A tree takes about 20 times the size of its source."""
 _LARGE = 1024 * 1024
 _MOST_BRACKETS = 10_000
 
@@ -78,7 +82,12 @@ def searchable(data: bytes) -> bytes:
 
 def parse(source: bytes, dialect: Dialect) -> "Node":
     """Parses the result of `source_of` or `code_of`. Raises Unverified for a file that would crash the parser."""
-    return (_parse_once if len(source) < _SMALL else _parse)(source, dialect)
+    root = _recent.pop((source, dialect), None) or _parse(source, dialect)
+    _recent[source, dialect] = root
+    while len(_recent) > _MOST_KEPT or sum(len(text) for text, _ in _recent) > _MOST_KEPT_BYTES:
+        del _recent[next(iter(_recent))]
+    # A node holds on to the children that it was asked for, so the kept one is never handed out.
+    return root.walk().node or root
 
 
 def _parse(source: bytes, dialect: Dialect) -> "Node":
@@ -93,10 +102,6 @@ def _parse(source: bytes, dialect: Dialect) -> "Node":
     if root.has_error and (fallback := gaps.fallback(source, dialect)):
         root = min(root, _bridged(_parse_respelled(source, fallback[0], ()), source, *fallback), key=_error_bytes)
     return root
-
-
-_parse_once = lru_cache(maxsize=16)(_parse)
-"""Several invariants read the same few edited files, one after the other."""
 
 
 def gaps_of(dialect: Dialect) -> GrammarGaps:

@@ -103,7 +103,12 @@ def members(symbol: Symbol) -> Names:
 
 
 def base_of(symbol: Symbol, written: str) -> Symbol | Names:
-    module = modules_by_path(symbol.package)[symbol.path]
+    return _base_in(symbol.package, symbol.path, written)
+
+
+@derived
+def _base_in(package: PackageView, path: str, written: str) -> Symbol | Names:
+    module = modules_by_path(package)[path]
     if found := resolve(module, written):
         return found
     name = written.rpartition(".")[2]

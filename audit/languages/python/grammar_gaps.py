@@ -35,10 +35,11 @@ def _type_parameter_defaults(source: bytes) -> Iterator[Respelling]:
 
 def _require_parsable(source: bytes) -> None:
     # The grammar's scanner overruns a buffer at some 400 levels, which kills the process. Python allows 100.
-    if len(set(re.findall(rb"\n((?:[ \t\f]|\\\n)*+)", source))) > _MOST_INDENTS:
+    if len(set(re.findall(rb"\n([ \t\f]*+(?:\\\n[ \t\f]*+)*+)", source))) > _MOST_INDENTS:
         raise Unverified(f"it has over {_MOST_INDENTS} depths of indentation and was not parsed; flatten it")
     # From each comment line, the scanner reads on to the end of the whole block.
-    blocks = re.findall(rb"(?m)^[ \t]*+#.*+(?:\s*+#.*+)*+", source)
+    may_be_long = len(source) * source.count(b"\n") > _MOST_RESCANNED
+    blocks = re.findall(rb"(?m)^[ \t]*+#.*+(?:\s*+#.*+)*+", source) if may_be_long else ()
     if sum(len(block) * block.count(b"\n") for block in blocks) > _MOST_RESCANNED:
         raise Unverified("it has thousands of comment lines in a row and was not parsed; shorten the comment")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.formats.text import decode_text
 from audit.languages.imports import Imported
-from audit.languages.syntax import line_of, parse, source_of, text_of, walk, walk_to
+from audit.languages.syntax import line_of, parse, source_of, text_of, walk_to
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 _HANDLED = r"\b(?:ImportError|ModuleNotFoundError|AttributeError|Exception|BaseException)\b|^except\s*+:"
 _IMPORT = r"(?m)(?:^|[:;])[ \t]*+(?:from ++([\w.]++) ++)?import\b *+(\([^)]*+\)|[^\n;]*+)"
 _CONDITIONAL = ("if_statement", "conditional_expression", "except_clause")
+_BINDING = ("parameters", "lambda_parameters", "as_pattern_target", "pattern_list")
+_ATTRIBUTES = rb"(?<![\w.])([\w\x80-\xff]++)((?:\.\w++)++)(?!\s*+=(?!=))"
+_WORD_OR_DOT = re.compile(rb"[\w.\x80-\xff]")
+_ASSIGNED = re.compile(rb"\s*+[:=](?!=)")
 _PROBE = r"""(?:hasattr|getattr|find_spec|importorskip)\([^()'"]*+['"]([\w.]++)['"]"""
 
 
@@ -43,23 +47,34 @@ def read_import_sites(data: bytes) -> tuple[Imported, ...]:
         for name, site, meaning in _sites(node):
             found.append(site)
             bound[name] = meaning._replace(optional=site.optional or (name in bound and bound[name] != meaning))
-    if names := "|".join(bound):
-        # A name that is also a parameter or a variable may stand for something else.
-        rebound = re.findall(rf"(?:(?<![\w.])({names})\s*+[:=](?!=)|\b(?:for|def|class) ({names})\b)", text)
-        shadowed = {name for pair in rebound for name in pair}
-        for node in walk(root, ("parameters", "lambda_parameters", "as_pattern_target", "pattern_list")):
-            shadowed.update(text_of(child) for child in node.named_children if child.type == "identifier")
-        for match in re.finditer(rf"(?<![\w.])({names})((?:\.\w++)++)(?!\s*+=(?!=))".encode(), source):
-            start = root.descendant_for_byte_range(*match.span(1))
-            if start and start.parent and start.parent.type == "attribute" and match[1].decode() not in shadowed:
-                module, inner, _, optional = bound[match[1].decode()]
-                inner += tuple(match[2].decode().split(".")[1:])
-                found.append(Imported(module, inner, line_of(start), optional or _is_guarded(start, by_version=True)))
+    matches = [match for match in re.finditer(_ATTRIBUTES, source) if match[1].decode(errors="replace") in bound]
+    shadowed = {name for name in {match[1] for match in matches} if _is_rebound(name, root, source)}
+    for match in matches:
+        start = root.descendant_for_byte_range(*match.span(1))
+        if start and start.parent and start.parent.type == "attribute" and match[1] not in shadowed:
+            module, inner, _, optional = bound[match[1].decode()]
+            inner += tuple(match[2].decode().split(".")[1:])
+            found.append(Imported(module, inner, line_of(start), optional or _is_guarded(start, by_version=True)))
     probed = set(re.findall(_PROBE, text))
     return tuple(
         site._replace(optional=site.optional or not probed.isdisjoint((site.module.partition(".")[0], *site.names)))
         for site in found
     )
+
+
+def _is_rebound(name: bytes, root: "Node", source: bytes) -> bool:
+    """Whether an imported name is also a parameter or a variable, and so may stand for something else."""
+    start = source.find(name)
+    while start >= 0:
+        end = start + len(name)
+        if not _WORD_OR_DOT.match(source, end) and not (start and _WORD_OR_DOT.match(source, start - 1)):
+            if _ASSIGNED.match(source, end) or source.endswith((b"for ", b"def ", b"class "), 0, start):
+                return True
+            node = root.descendant_for_byte_range(start, end)
+            if node and node.type == "identifier" and node.parent and node.parent.type in _BINDING:
+                return True
+        start = source.find(name, end)
+    return False
 
 
 def _sites(statement: "Node") -> Iterator[tuple[str, Imported, Imported]]:

@@ -20,6 +20,7 @@ _BLOCKS = ("block", "if_statement", "try_statement", "with_statement", "for_stat
 _IMPORTS = ("import_statement", "import_from_statement")
 _INTERNAL_FACTORIES = ("TypeVar", "TypeVarTuple", "ParamSpec", "getLogger", "get_logger")
 _MOST_NESTED = 20
+_WORD = re.compile(r"\b\w+")
 _DYNAMIC = rb"\b(?:globals\(\)|sys\.modules\[|_convert_\()|(?m:^(?:exec|locals|vars)\()"
 _DYNAMIC_WORDS = (b"globals()", b"sys.modules[", b"_convert_(", b"exec(", b"locals(", b"vars(")
 """Every match of `_DYNAMIC` holds one of these, which are much faster to search for."""
@@ -53,10 +54,11 @@ def read_python(data: bytes) -> PythonModule:
     imports = [found for name, binding in imported if (found := _import(name, binding)).module != "__future__"]
     imports += [Import("*", star.text, "*", 0) for star in walked.program.stars]
     code = (node for node in statements if node.type not in _IMPORTS and not _is_comment_or_docstring(node))
-    used = set(re.findall(r"\w+", " ".join(map(text_of, code))))
+    text = " ".join(map(text_of, code))
     import_text = "\n".join(text_of(node) for node in statements if node.type in _IMPORTS)
     repeated = set(re.findall(r"\b(\w+) as \1\b", import_text))
-    reexported = frozenset(name for name, binding in imported if not binding.incidental) - (used - repeated)
+    meant = {name for name, binding in imported if not binding.incidental}
+    reexported = frozenset(name for name in meant if name in repeated or not _has_word(text, name))
     deletions = (node for node in root.named_children if node.type == "delete_statement" and "[" not in text_of(node))
     deleted = {text_of(name): node.end_byte for node in deletions for name in walk(node, ("identifier",))}
     kept = {name: [b for b in found if name not in deleted or b.at > deleted[name]] for name, found in bindings.items()}
@@ -67,6 +69,16 @@ def read_python(data: bytes) -> PythonModule:
     unread = next(iter(unread_outline(root, source)), None)
     experimental = _is_documented_as_experimental(root)
     return PythonModule(declarations, tuple(imports), reexported, listed, lists_more, open_ended, unread, experimental)
+
+
+def _has_word(text: str, word: str) -> bool:
+    start = text.find(word)
+    while start >= 0:
+        found = _WORD.match(text, start)
+        if found and found[0] == word:
+            return True
+        start = text.find(word, start + 1)
+    return False
 
 
 def _is_documented_as_experimental(body: "Node | None") -> bool:
@@ -151,8 +163,8 @@ def _declaration(walked: Walk, name: str, binding: Binding, depth: int) -> Decla
             found = _class(walked, scope, node, depth, plain)
             return found._replace(incidental=binding.incidental, experimental=experimental)
         parameters = parameters_of(node, is_method=depth > 0 and "staticmethod" not in decorators)
-        found = found._replace(abstract="abstractmethod" in decorators)
-        return found._replace(kind="function", signatures=(parameters,) if plain else (), experimental=experimental)
+        signatures, abstract = (parameters,) if plain else (), "abstractmethod" in decorators
+        return found._replace(kind="function", signatures=signatures, experimental=experimental, abstract=abstract)
     if value[:2] == ("alias", "type"):
         return found._replace(kind="type")
     value = value.parts[-1] if value.form in ("annotated", "alias") else value

@@ -1,11 +1,13 @@
 """Finds unknown names in changed PHP: classes, functions, and members of types whose source is available."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from audit.languages.names import NameCheck, UnknownName
 from audit.languages.php.names.lookup import FileUses
 from audit.languages.php.names.removals import left_behind
 from audit.languages.php.names.uses import Use, read_uses
+from audit.languages.php.source import read_php
 from audit.model import Unverified
 from audit.views.edits import Edit
 from audit.views.package import PackageView
@@ -28,10 +30,22 @@ def _new_uses(usage: FileUses, edit: Edit) -> Iterator[Use]:
     """The uses on added lines, and the uses that resolve differently because an import or the namespace changed."""
     old = usage.uses
     lines = edit.old_source.lower().splitlines()
-    if edit.old_path and any(b"use " in lines[n - 1] or b"namespace " in lines[n - 1] for n in edit.removed):
+    may_rebind = any(b"use " in lines[n - 1] or b"namespace " in lines[n - 1] for n in edit.removed)
+    if edit.old_path and may_rebind and _rebinds_old_lines(edit, edit.old_path):
         old = edit.old.facts(read_uses, edit.old_path)
     meant = {use.name for use in old}
     return (use for use in usage.uses if use.line in edit.added or use.name not in meant)
+
+
+def _rebinds_old_lines(edit: Edit, old_path: str) -> bool:
+    """Whether the namespace changed, or a line that was kept has a name that is now imported in another way."""
+    before, after = edit.old.facts(read_php, old_path).scopes, edit.new.facts(read_php, edit.path).scopes
+    if [scope.namespace for scope in before] != [scope.namespace for scope in after] or len(after) > 2:
+        return True
+    was, now = ({found[:3] for scope in side for found in scope.imports} for side in (before, after))
+    aliases = b"|".join(re.escape(alias.encode()) for _, alias, _ in was ^ now)
+    kept = (line for number, line in enumerate(edit.new_source.splitlines(), 1) if number not in edit.added)
+    return bool(aliases and re.search(rb"(?i)(?<![\w$])(?:%b)(?!\w)" % aliases, b"\n".join(kept)))
 
 
 def _was_unknown(package: PackageView, edit: Edit, use: Use, found: UnknownName) -> bool:

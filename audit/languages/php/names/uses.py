@@ -19,6 +19,9 @@ _TYPES = ("class_declaration", "interface_declaration", "trait_declaration", "en
 _CLOSURES = ("anonymous_function", "arrow_function")
 _FUNCTIONS = ("method_declaration", "function_definition", *_CLOSURES)
 _CLASS_LISTS = ("named_type", "base_clause", "class_interface_clause", "use_declaration", "attribute")
+_FORGETTING = ("global_declaration", "static_variable_declaration", "list_literal", "by_ref")
+_WORDS = {"name", "variable_name", "string"}
+"""The commonest nodes that hold no use."""
 _MEMBERS = {
     "member_call_expression": "method",
     "nullsafe_member_call_expression": "method",
@@ -65,15 +68,20 @@ def read_uses(data: bytes) -> tuple[Use, ...]:
         node, leaving = pending.pop()
         if leaving:
             reading.leave(node)
-        elif node.type != "ERROR":
-            reading.enter(node)
-            pending += [(node, True), *((child, False) for child in reversed(node.named_children))]
+        elif (kind := node.type) != "ERROR":
+            if kind in _ENTERED:
+                reading.enter(node)
+            if kind in _LEFT or node.id in reading.loops:
+                pending.append((node, True))
+            if kind not in _WORDS:
+                for child in reversed(node.named_children):
+                    pending.append((child, False))
     probed = {
         word.lower()
         for words in re.findall(_EXISTENCE_CHECKS, reading.source.decode(errors="replace"))
         for word in words
     }
-    return tuple(use._replace(probed=short_name(use.name).lower() in probed) for use in reading.uses)
+    return tuple(use._replace(probed=True) if short_name(use.name).lower() in probed else use for use in reading.uses)
 
 
 class _Reading:
@@ -82,7 +90,7 @@ class _Reading:
         imports = (found for scope in self.file.scopes for found in scope.imports if found.kind != "const")
         self.uses = [Use(kind.replace("class", "import"), name, line, exact=True) for kind, _, name, line in imports]
         self._values: dict[int, Value] = {}
-        self._loops: dict[int, list[Node]] = {}
+        self.loops: dict[int, list[Node]] = {}
         """The variables of each `foreach`, by the id of what it iterates over."""
         self._frames = [Frame()]
         self._rebinds = bool(re.search(rb"(?i)(?:bindTo|::bind|->call)\s*+\(", source))
@@ -102,8 +110,8 @@ class _Reading:
                 assigned = re.match(rf"{re.escape(variable)}\s*+=(?!=)", text_of(node.next_named_sibling))
                 frame.annotate(variable, documented_classes(written, self.file.scope_at(line_of(node))), not assigned)
         elif kind == "foreach_statement" and node.named_children:
-            self._loops[node.named_children[0].id] = node.named_children[1:2]
-        elif kind in ("global_declaration", "static_variable_declaration", "list_literal", "by_ref"):
+            self.loops[node.named_children[0].id] = node.named_children[1:2]
+        elif kind in _FORGETTING:
             self._forget(node)
 
     def leave(self, node: "Node") -> None:
@@ -114,8 +122,8 @@ class _Reading:
             self._values[node.id] = either(*map(self._class, children(node, *NAME_NODES)))
         elif handler := _HANDLERS.get(kind):
             self._values[node.id] = handler(self, node)
-        if node.id in self._loops:
-            self._iterate(node, self._loops[node.id])
+        if node.id in self.loops:
+            self._iterate(node, self.loops[node.id])
 
     def _value(self, node: "Node | None") -> Value:
         if node is None:
@@ -280,3 +288,5 @@ _HANDLERS: dict[str, Callable[[_Reading, "Node"], Value]] = {
     "clone_expression": _Reading.inner,
     "subscript_expression": _Reading.item,
 }
+_ENTERED = {*_TYPES, *_FUNCTIONS, *_FORGETTING, "comment", "foreach_statement"}
+_LEFT = {*_TYPES, *_FUNCTIONS, *_CLASS_LISTS, *_HANDLERS}

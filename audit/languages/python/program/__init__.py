@@ -34,10 +34,10 @@ _READERS: dict[Callable[[Walk, "Node", Place], None], str] = {
     statements.redirection: "global_statement nonlocal_statement",
 }
 _BY_TYPE = {kind: reader for reader, kinds in _READERS.items() for kind in kinds.split()}
-_BINDING_NOTHING = (
+_BINDING_NOTHING = {
     *("assert_statement", "return_statement", "raise_statement", "call", "argument_list", "await", "attribute"),
     *("subscript", "type", "string", "dictionary", "list", "tuple", "comparison_operator", "binary_operator"),
-)
+}
 """These nodes are skipped for speed, unless their text contains one of `_BINDING_WORDS`."""
 _BINDING_WORDS = b"for lambda yield := nstance( issubclass( attr( attr__( object( __dict__ globals( locals( vars( exec("
 _BINDING_SEARCHES = [re.compile(re.escape(word)) for word in _BINDING_WORDS.split()]
@@ -58,7 +58,7 @@ def read_program(data: bytes, lines: tuple[int, ...]) -> Program:
 
 def walk_file(root: "Node", source: bytes, lines: tuple[int, ...] = (), outline: bool = False) -> Walk:
     """With `outline`, the code inside functions is skipped unless it may assign an attribute or a global."""
-    walk = Walk(lines)
+    walk = Walk(lines, outline)
     word_offsets = sorted(found.start() for word in _BINDING_SEARCHES for found in word.finditer(source))
     outline = outline and b"global " not in source
     stores = [found.start() for found in re.finditer(_ATTRIBUTE_TARGET, source)] if outline else []
@@ -88,4 +88,5 @@ def walk_file(root: "Node", source: bytes, lines: tuple[int, ...] = (), outline:
 
 def _spans_any(node: "Node", offsets: list[int]) -> bool:
     """Whether one of the sorted byte offsets lies inside the node."""
-    return bisect_left(offsets, node.start_byte) < bisect_left(offsets, node.end_byte)
+    first = bisect_left(offsets, node.start_byte)
+    return first < len(offsets) and offsets[first] < node.end_byte

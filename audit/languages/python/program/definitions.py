@@ -18,7 +18,9 @@ def function(walk: Walk, node: "Node", place: Place) -> None:
     field = node.child_by_field_name
     header = _with_type_parameters(walk, field("type_parameters"), place)
     scope = _define(walk, node, "function", place, header)
-    found = walk.scopes[scope] = walk.scopes[scope]._replace(returns=walk.annotation(field("return_type"), header))
+    if not walk.outline and (returns := field("return_type")):
+        walk.scopes[scope] = walk.scopes[scope]._replace(returns=walk.annotation(returns, header))
+    found = walk.scopes[scope]
     if found.name == "__getattr__" and not node.has_error:
         walk.scopes[scope] = found._replace(serves=tuple(served_by(node, scope)))
     if node.children[0].type == "async":
@@ -32,7 +34,8 @@ def function(walk: Walk, node: "Node", place: Place) -> None:
         # A first parameter not named `self` suggests a plain function that the class body calls.
         if of_class or first == "self":
             receiver = Term("cls" if of_class else "self", scope=place.scope)
-    _parameters(walk, listed, header, Place(scope, node.end_byte), receiver)
+    if not walk.outline:
+        _parameters(walk, listed, header, Place(scope, node.end_byte), receiver)
 
 
 def _parameters(walk: Walk, listed: list["Node"], outer: Place, inner: Place, value: Term = OPAQUE) -> None:
@@ -63,14 +66,14 @@ def class_(walk: Walk, node: "Node", place: Place) -> None:
 def _define(walk: Walk, node: "Node", kind: str, place: Place, header: Place) -> int:
     name = text_of(node.child_by_field_name("name"))
     scope = walk.open(kind, name, header.scope)
-    above = children(node.parent) if node.parent and node.parent.type == "decorated_definition" else []
-    decorators = tuple(term_of(inner, place.scope) for line in above[:-1] for inner in children(line))
-    walk.scopes[scope] = walk.scopes[scope]._replace(decorators=decorators)
+    if (around := node.parent) and around.type == "decorated_definition":
+        decorators = tuple(term_of(inner, place.scope) for line in children(around)[:-1] for inner in children(line))
+        walk.scopes[scope] = walk.scopes[scope]._replace(decorators=decorators)
     # A function does not replace earlier bindings of its name, because they may be overloads.
     until = place.until if kind == "class" else 0
     walk.name(name, Binding(Term(kind, scope=scope), node.end_byte, until, line_of(node), place.hidden), place.scope)
     walk.nodes[scope] = node
-    walk.visit(place._replace(scope=scope, hidden=False), node.child_by_field_name("body"))
+    walk.visit(Place(scope, place.until, place.expects_missing, place.skippable), node.child_by_field_name("body"))
     return scope
 
 

@@ -16,7 +16,7 @@ _VERSION = re.compile(r"version_info|hexversion|\b_?(?:IS_)?PY(?:THON)?_?[23]|\b
 
 
 def block(walk: Walk, node: "Node", place: Place) -> None:
-    walk.visit(place._replace(until=node.end_byte), *node.named_children)
+    walk.visit(Place(place.scope, node.end_byte, *place[2:]), *node.named_children)
 
 
 def conditional(walk: Walk, node: "Node", place: Place) -> None:

@@ -25,8 +25,10 @@ class Place(NamedTuple):
 
 
 class Walk:
-    def __init__(self, lines: tuple[int, ...]) -> None:
+    def __init__(self, lines: tuple[int, ...], outline: bool) -> None:
         self.lines = frozenset(lines)
+        self.outline = outline
+        """Whether only the names that importers see are needed, and no types."""
         self.program = Program([], [], [], {}, set(), {})
         self.scopes = self.program.scopes
         self.pending: list[tuple[Node, Place]] = []
@@ -42,14 +44,16 @@ class Walk:
         return len(self.scopes) - 1
 
     def visit(self, place: Place, *nodes: "Node | None") -> None:
-        self.pending += [(node, place) for node in reversed(nodes) if node is not None]
+        for node in reversed(nodes):
+            if node is not None:
+                self.pending.append((node, place))
 
     def use(self, term: Term, node: "Node", place: Place, called: bool = False) -> None:
         if self.wants(node, place) and term is not OPAQUE:
             self.program.uses.append(Use(term, line_of(node), called, place.skippable))
 
     def wants(self, node: "Node", place: Place) -> bool:
-        return not place.expects_missing and line_of(node) in self.lines
+        return bool(self.lines) and not place.expects_missing and line_of(node) in self.lines
 
     def name(self, name: str, binding: Binding, scope: int) -> None:
         if (scope, name) in self.redirected:
@@ -61,7 +65,8 @@ class Walk:
         while pending:
             node, value, depth = pending.pop()
             if node.type == "identifier":
-                self.name(text_of(node), binding._replace(value=value, line=line_of(target or node)), place.scope)
+                made = Binding(value, binding.at, binding.until, line_of(target or node), binding.incidental)
+                self.name(text_of(node), made, place.scope)
             elif node.type == "attribute":
                 holder = node.child_by_field_name("object")
                 self.store(holder, text_of(node.child_by_field_name("attribute")), value, place.scope, line_of(node))
