@@ -9,7 +9,7 @@ from typing import NamedTuple
 from audit.engine.cache import Cache
 from audit.engine.request import Request
 from audit.git.memo import Memo
-from audit.git.process import on_disk
+from audit.git.process import Answers, on_disk
 from audit.git.repository import Repository
 from audit.model import Refused, Unverified
 from audit.system import disk
@@ -23,8 +23,8 @@ class Repositories(NamedTuple):
 
 
 @contextmanager
-def open_repositories(request: Request) -> Iterator[Repositories]:
-    """Raises Refused if the workspace cannot be read."""
+def open_repositories(request: Request, answers: Answers | None = None) -> Iterator[Repositories]:
+    """Raises Refused if the workspace cannot be read. `answers` are what git has said during this command."""
     root = find_root(request.start, request.root)
     with ExitStack() as stack:
 
@@ -33,6 +33,7 @@ def open_repositories(request: Request) -> Iterator[Repositories]:
             folder = on_disk(root, prefix)
             staged = request.staged and folder == disk.real(request.start)
             repository = Repository(folder, Cache(folder) if request.cache else Memo(), staged)
+            repository.git.earlier = answers or Answers()
             stack.callback(repository.close)
             return repository
 

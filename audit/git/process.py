@@ -19,6 +19,9 @@ CALL = "git"
 """The name of a call of git in a record of inputs."""
 _GRACE_SECONDS = 2
 
+Answer = tuple[int, bytes, bytes]
+"""The exit status, output and errors of a call."""
+
 # A hook exports these for its own repository, and they would redirect a call that is meant for another.
 _REPOSITORY_VARIABLES = re.compile(
     r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)"
@@ -36,6 +39,15 @@ _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSi
 _online_lock = threading.Lock()
 _online_calls: "WeakKeyDictionary[threading.Thread, subprocess.Popen[bytes]]" = WeakKeyDictionary()
 _cancelled: "WeakSet[threading.Thread]" = WeakSet()
+
+
+class Answers:
+    """What git has said a moment ago, during this command. Each answer stands in for one call."""
+
+    def __init__(self) -> None:
+        self.calls: dict[tuple[Path, tuple[str, ...]], Answer] = {}
+        self.stamps: dict[bytes, Hashable] = {}
+        """The stamp of each index file before the calls."""
 
 
 class GitFailed(Unverified):
@@ -99,14 +111,16 @@ class Git:
         self._is_plain = not variables
         self._environment = {**neutral_environment(), **_FIXED_VARIABLES, **(variables or {})}
         self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+        self.earlier = Answers()
 
     def ask_ahead(self, *arguments: str) -> None:
         """Start a git command in the background. The next call with the same arguments collects its output."""
-        if arguments not in self._ahead:
+        if arguments not in self._ahead and (self.folder, arguments) not in self.earlier.calls:
             self._ahead[arguments] = self.start(arguments)
 
     def drop(self, *arguments: str) -> None:
         """Cancel a command that `ask_ahead` started."""
+        self.earlier.calls.pop((self.folder, arguments), None)
         if process := self._ahead.pop(arguments, None):
             with process:
                 process.kill()
@@ -140,7 +154,9 @@ class Git:
             process = _online_calls[threading.current_thread()] = self.start(arguments, online=True)
         return process
 
-    def _run(self, arguments: tuple[str, ...], stdin: str, online: bool, limit: int) -> tuple[int, bytes, bytes]:
+    def _run(self, arguments: tuple[str, ...], stdin: str, online: bool, limit: int) -> Answer:
+        if not stdin and (answer := self.earlier.calls.pop((self.folder, arguments), None)):
+            return answer
         with ExitStack() as stack:
             # A signal in the middle of the start would leave git waiting for its server, with nobody to end it.
             with uninterrupted() if online else nullcontext():
@@ -154,8 +170,8 @@ class Git:
                 raise GitFailed(f"git {arguments[0]} got no answer in {limit} s") from None
         return process.returncode, output, errors
 
-    def answer(self, arguments: tuple[str, ...], stdin: str) -> tuple[int, bytes, bytes]:
-        """The exit status, output and errors of a call that is not recorded."""
+    def answer(self, arguments: tuple[str, ...], stdin: str) -> Answer:
+        """The answer to a call that is not recorded."""
         return self._run(arguments, stdin, False, NETWORK_TIMEOUT)
 
     def __call__(

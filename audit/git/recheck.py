@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import islice
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.git.objects import MISSING
-from audit.git.process import CALL, Git, as_input, decode
+from audit.git.process import CALL, Answers, Git, as_input, decode
 from audit.git.untracked import OUTSIDE_GIT
 from audit.system import disk
 from audit.system.inputs import SPOILED, Question, Record, ask_again
@@ -40,6 +40,7 @@ class Rechecked(NamedTuple):
     """The same questions with today's answers."""
     edited: set[str]
     """The files whose content may differ, each relative to its repository."""
+    answers: Answers
 
 
 def is_repeatable(record: Record) -> bool:
@@ -56,16 +57,22 @@ def _only_reads(arguments: Sequence[str]) -> bool:
     return all(_OPTION.fullmatch(word) for word in arguments if word.startswith("-"))
 
 
-def recheck(record: Record) -> Rechecked | None:
-    """Ask every question again. None if an answer differs by more than the content of a repository's files."""
+def recheck(record: Record, answers: Answers, meanwhile: Callable[[], object]) -> Rechecked | None:
+    """Ask every question again. None if an answer differs by more than the content of a repository's files.
+
+    Git's output is added to `answers`, so that an audit need not ask again. Once a file is known to be edited,
+    `meanwhile` is called before each wait for git.
+    """
     if not is_repeatable(record):
         return None
-    calls, now = list(_calls(record)), Rechecked(dict(record), set())
+    calls, now = list(_calls(record)), Rechecked(dict(record), set(), answers)
     # The call that compares files turns off the filters that the config named then, so the config must be the same.
     first = [call for call in calls if call.arguments[0] == "config"]
     rest = [call for call in calls if call.arguments[0] != "config"]
+    rest.sort(key=lambda call: "diff-files" not in call.arguments)
     probes = [question for question in record if question[0] not in (CALL, MISSING, SHARED)]
-    if not (_all_hold(first, [], now) and _all_hold(rest, probes, now)):
+    answers.stamps = {path: disk.stamp(path) for path in disk.stamped_in(record)}
+    if not (_all_hold(first, [], now, meanwhile) and _all_hold(rest, probes, now, meanwhile)):
         return None
     shared = (question[1] for question in record if question[0] == SHARED)
     return None if now.edited and any(map(undone_by(now.edited), shared)) else now
@@ -85,7 +92,9 @@ def _calls(record: Record) -> Iterator[_Call]:
         yield _Call(git_in(folder), ("cat-file", "--batch-check"), decode(b"\n".join([*names, b""])), answer)
 
 
-def _all_hold(calls: Sequence[_Call], probes: Sequence[Question], now: Rechecked) -> bool:
+def _all_hold(
+    calls: Sequence[_Call], probes: Sequence[Question], now: Rechecked, meanwhile: Callable[[], object]
+) -> bool:
     """Git works in the background while this process looks at the disk."""
     with ExitStack() as stack:
         waiting = iter(calls)
@@ -99,6 +108,8 @@ def _all_hold(calls: Sequence[_Call], probes: Sequence[Question], now: Rechecked
         if not all(_probe_holds(question, now) for question in probes):
             return False
         for call in calls:
+            if now.edited:
+                meanwhile()
             if not _call_holds(call, now):
                 return False
             start(1)
@@ -117,6 +128,8 @@ def _probe_holds(question: Question, now: Rechecked) -> bool:
 
 def _call_holds(call: _Call, now: Rechecked) -> bool:
     status, output, errors = call.git.answer(call.arguments, call.stdin)
+    if not call.stdin:
+        now.answers.calls[call.git.folder, call.arguments] = status, output, errors
     if (answer := as_input(status, output, errors)) == call.answer:
         return True
     if status or "diff-files" not in call.arguments:

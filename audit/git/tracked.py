@@ -3,6 +3,7 @@
 Git compares only times and sizes, far faster than Python can. Comparing content is left to the caller.
 """
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from operator import itemgetter
@@ -32,7 +33,7 @@ class Tracked:
 
     def __init__(self, git: Git, index: Path, settings: Iterable[str]) -> None:
         self._git, self._index = git, index
-        self._stamp = disk.stamp(self._index)
+        self._stamp = git.earlier.stamps.get(os.fsencode(index)) or disk.stamp(index)
         self._plain: dict[str, str] | None = None
         self._others: list[Doubtful] = []
         # Git reads a file that is as young as the index, and would pipe it through a filter.

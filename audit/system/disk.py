@@ -22,6 +22,11 @@ def has_kind_in(record: Record, place: bytes) -> bool:
     return (_kind.__name__, place, False) in record
 
 
+def stamped_in(record: Record) -> list[bytes]:
+    """The paths whose stamp a run has asked for."""
+    return [question[1] for question in record if question[0] == _stamp.__name__]
+
+
 def exists(place: Place) -> bool:
     return kind(place) is not None
 

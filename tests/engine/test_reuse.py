@@ -13,9 +13,11 @@ from pathlib import Path
 import pytest
 
 from audit.engine.cache import load, store
+from audit.git.memo import Memo
 from audit.git.objects import MissingObject, Objects
-from audit.git.process import Git
+from audit.git.process import Answers, Git
 from audit.git.recheck import recheck
+from audit.git.repository import Repository
 from audit.system.inputs import digest, recording
 from benchmarks.workspaces import generate
 from tests.support.project import PROJECT, Project
@@ -157,9 +159,23 @@ def test_an_object_that_a_fetch_has_brought_is_noticed(project):
     blob = hashlib.sha1(b"blob 4\0late").hexdigest()
     with recording() as record, closing(Objects(Git(project.path))) as objects, pytest.raises(MissingObject):
         objects.read(blob.encode(), 100)
-    assert recheck(record)
+    assert recheck(record, Answers(), list)
     project.write({"late": "late"}).git("hash-object", "-w", "late")
-    assert not recheck(record)
+    assert not recheck(record, Answers(), list)
+
+
+def test_what_git_said_before_the_index_changed_hides_no_edit(project):
+    project.start("npm").commit({"a.js": "1"})
+    project.commit({"a.js": "2"})
+    with recording() as record, closing(Repository(project.path, Memo())) as repository:
+        expected = repository.worktree.blob("a.js")
+    answers = Answers()
+    assert recheck(record, answers, list)
+    project.git("reset", "HEAD^")
+    with closing(Repository(project.path, Memo())) as repository:
+        repository.git.earlier = answers
+        assert repository.worktree.blob("a.js") == expected
+    assert not any("diff-files" in arguments for _, arguments in answers.calls)
 
 
 def test_a_filter_that_was_configured_since_is_not_run(project):
