@@ -119,6 +119,8 @@ def _option(label: str, key: str, old: Any, new: Any) -> list[str]:
         return [f"removes {_shown(item)} from {label}" for item in old if item not in new]
     if key in _RANKS:
         stricter = _RANKS[key].index(new) > _RANKS[key].index(old)
+        # That some findings had a lower level matters only beside `error`.
+        old = old if new.startswith("error") else old.partition(" or ")[0]
     elif isinstance(old, int | float) and isinstance(new, int | float):
         stricter = (new > old) != key.startswith((*_STRICTER_WHEN_LOWER, *_EXEMPTING))
     else:
