@@ -4,7 +4,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -66,6 +66,10 @@ class _Sides:
     def __init__(self, change: ChangeView) -> None:
         self._old, self._new = Tracer(change.old), Tracer(change.new)
 
+    def close(self) -> None:
+        self._old.close()
+        self._new.close()
+
     def before(self, test: Test | None) -> dict[Check, None]:
         return dict.fromkeys(self._old.checks(test.edit.old_path or "", test.case) if test else ())
 
@@ -91,8 +95,12 @@ class _Names(NamedTuple):
 @derived
 def retention(package: PackageView) -> Retention:
     """Covers the old tests that lie in the package, before the change or after it."""
-    change, own = package.change, _pairings_of(package)
-    sides, unread, tests = _Sides(change), dict[str, Unverified](), {}
+    with closing(_Sides(package.change)) as sides:
+        return _retention(package.change, _pairings_of(package), sides)
+
+
+def _retention(change: ChangeView, own: list[Pairing], sides: _Sides) -> Retention:
+    unread, tests = dict[str, Unverified](), {}
     arrived, doubtful, sought = list[Check](), [], set[_Names]()
     for old, new, _ in own:
         if not old or (new and _is_untouched(change, old, new)):

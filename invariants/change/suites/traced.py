@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable
-from functools import cache, partial
 from typing import TypeVar
 
 from audit.formats import paths
@@ -26,11 +25,15 @@ _INDEXES = ("index", "__init__")
 
 
 class Tracer:
-    """Traces the tests of one tree. It holds the syntax trees of their support files, so keep it only for a while."""
+    """Traces the tests of one tree. It holds the syntax trees of their support files until it is closed."""
 
     def __init__(self, tree: Snapshot) -> None:
         self._tree = tree
-        self._traces = cache(partial(_traces, tree))
+        self._traces: dict[str, Traces] = {}
+
+    def close(self) -> None:
+        while self._traces:
+            self._traces.popitem()[1].close()
 
     def checks(self, path: str, case: Case) -> list[Check]:
         return self._ask(Traces.checks, path, case)
@@ -43,9 +46,10 @@ class Tracer:
             return None
 
     def _ask(self, question: Callable[[Traces, str, Case, list[str]], T], path: str, case: Case) -> T:
-        traces = self._traces(language_of(dialect_of(path) or "").name)
+        if (language := language_of(dialect_of(path) or "").name) not in self._traces:
+            self._traces[language] = _traces(self._tree, language)
         try:
-            return question(traces, path, case, support_of(self._tree, path))
+            return question(self._traces[language], path, case, support_of(self._tree, path))
         except (TooLong, RecursionError):
             raise Unverified(f"{path}: {case.name} is too long or too deeply nested to follow; split it") from None
 

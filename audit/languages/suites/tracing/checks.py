@@ -19,8 +19,8 @@ _UNIMPORTANT = re.compile(
 def checks_among(reached: Sequence[tuple[Claim, tuple[Guard, ...], tuple[Term, ...]]]) -> list[Check]:
     steps = {step for _, _, earlier in reached for step in earlier}
     # A result that is passed on or asserted is the same input whether or not a variable holds it.
-    passed = {one for claim, _, _ in reached for term in (claim.subject, *claim.expected) for one in term.objects}
-    passed.update(one for step in steps for one in step.objects if one != _action(step))
+    passed = set[Term]().union(*(term.objects for claim, _, _ in reached for term in (claim.subject, *claim.expected)))
+    passed.update(*(step.objects - {_action(step)} for step in steps))
     patches = {step for step in steps if _is_patch(_action(step))}
     actions = {step for step in steps - patches if _acts(step, passed)}
     return [

@@ -210,7 +210,7 @@ class Flow(Values):
             if ending not in ("", "jump"):
                 break
         for name, value in scope.names.items() if not known else ():
-            if value.kind != "closure" and unknown and unknown[0][1] in value.walk():
+            if value.kind != "closure" and unknown and value.holds(unknown[0][1]):
                 scope.names[name] = operation("last", value)
         return NOTHING
 

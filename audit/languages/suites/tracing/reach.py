@@ -6,6 +6,7 @@ test that reaches the same code in two trees asserts the same in both.
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from copy import copy
 from typing import NamedTuple
 
 from audit.languages.suites.tracing.lowering import Function
@@ -39,14 +40,22 @@ Known = dict[int, tuple[Term, _Mentions]]
 
 
 class Search:
-    """One search from one test."""
+    """A search that goes on from more and more starting points."""
 
     def __init__(self, values: Values, known: Known) -> None:
         self._values, self._known = values, known
         self._found = Reach([], set())
-        self._unreached: dict[Scope, dict[str, list[str]]] = {}
+        self._followed: dict[Scope, frozenset[str]] = {}
+        """The scopes that were met, each with the words whose definitions there are reached."""
         self._seen: dict[int, tuple[int, Term]] = {}
         self._computes_names = False
+
+    def fork(self) -> "Search":
+        """A search that goes on from here and leaves this one as it is."""
+        search = copy(self)
+        search._found = Reach([*self._found.code], {*self._found.words})
+        search._followed, search._seen = dict(self._followed), dict(self._seen)
+        return search
 
     def reach(self, terms: Iterable[Term], names: Iterable[str], scopes: Iterable[Scope], path: str) -> Reach:
         self._found.words.update(names)
@@ -61,13 +70,15 @@ class Search:
 
     def _meet(self, scopes: Iterable[Scope | None]) -> None:
         for scope in scopes:
-            if scope and scope not in self._unreached:
-                self._unreached[scope] = dict(scope.spellings)
+            if scope:
+                self._followed.setdefault(scope, frozenset())
 
     def _newly_named(self) -> Iterator[tuple[int, Scope, str]]:
-        for place, (scope, left) in enumerate(self._unreached.items()):
-            for word in sorted(left if self._computes_names else self._found.words.intersection(left)):
-                yield from ((place, scope, name) for name in left.pop(word))
+        for place, (scope, followed) in enumerate(self._followed.items()):
+            defined = scope.spellings.keys()
+            if fresh := (defined if self._computes_names else defined & self._found.words) - followed:
+                self._followed[scope] = followed | fresh
+                yield from ((place, scope, name) for word in sorted(fresh) for name in scope.spellings[word])
 
     def _take(self, term: Term, path: str) -> None:
         code = self._found.code

@@ -66,6 +66,9 @@ class Scope:
             if isinstance(value, Closure):
                 yield from ((value, decorator) for decorator in value.function.decorators)
 
+    def empty(self) -> None:
+        self.names, self.hooks, self.steps, self.before_each = {}, [], [], []
+
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope:

@@ -39,6 +39,17 @@ class Term:
             yield (term := waiting.pop())
             waiting += term.parts
 
+    def holds(self, part: "Term") -> bool:
+        """Whether `part` is this term or lies in it. A term that is used in many places is searched once."""
+        waiting, seen = [self], set()
+        while waiting:
+            if (term := waiting.pop()).key == part.key:
+                return True
+            if term.size > part.size and term.key not in seen:
+                seen.add(term.key)
+                waiting += term.parts
+        return False
+
     @cached_property
     def words(self) -> Words:
         """The names, operators and literals in order. The name of a keyword argument starts with `=`."""

@@ -40,6 +40,8 @@ class Traces:
         """The files that could be loaded only in part, and so seem to have fewer tests and helpers."""
         self._latest = ""
         self._mentions: Known = {}
+        self._searches: dict[tuple[Scope, ...], Search] = {}
+        self._set_ups: dict[Scope, _Run] = {}
 
     def checks(self, path: str, case: Case, support: Sequence[str]) -> list[Check]:
         """What a test asserts. `support` lists the files that apply to it without an import, the nearest first."""
@@ -50,13 +52,8 @@ class Traces:
                 found += self._run().declared_test(declared, row)
         if test := self._function(scope, case):
             scopes = [*scope.outwards(), *shared]
-            ready = None
             for given in islice(self._run().arguments(test, scopes), _MOST_RUNS):
-                # The rows share one set-up, unless it assigns outer variables, which each run restores at its end.
-                if not ready or ready.undo:
-                    ready = self._run()
-                    ready.prepare(test, scopes)
-                found += ready.fork().function_test(test, given, scopes)
+                found += self._prepared(test, given, scopes).fork().function_test(test, given, scopes)
         return list(dict.fromkeys(found))
 
     def reach(self, path: str, case: Case, support: Sequence[str]) -> Reach:
@@ -71,16 +68,46 @@ class Traces:
         if test := self._function(scope, case):
             scopes += [*(owner.members for owner in run.ancestry(test.owner)), *scope.outwards(), *shared]
             terms += [test, *(test.owner.decorators if test.owner else ())]
-        for one in scopes:
-            terms += [*one.steps, *one.before_each, *(Term("keyword", *hook) for hook in one.hooks)]
-            terms += [Term("name", name) for name in one.autouse]
-        return Search(run, self._mentions).reach(terms, (*_SET_UP, *_TEAR_DOWN), scopes, path)
+        if (around := tuple(scopes)) not in self._searches:
+            search = Search(run, self._mentions)
+            search.reach((term for one in scopes for term in _implicit(one)), (*_SET_UP, *_TEAR_DOWN), scopes, path)
+            self._searches[around] = search
+        return self._searches[around].fork().reach(terms, (), (), path)
+
+    def close(self) -> None:
+        for path in list(self._files):
+            self._drop(path)
+
+    def _prepared(self, test: Closure, given: list[Term], scopes: list[Scope]) -> "_Run":
+        """The tests of a class or module share one set-up.
+
+        They cannot if it sees their arguments, or assigns outer variables, which each run restores at its end.
+        """
+        home = test.owner.members if test.owner else scopes[0]
+        if (run := self._set_ups.get(home)) is None or run.has_asked_for(given):
+            run = self._run()
+            run.prepare(test, given, scopes)
+            if not run.undo and not run.has_asked_for(given):
+                self._set_ups[home] = run
+        return run
+
+    def _drop(self, path: str) -> None:
+        """Scopes and their functions refer to each other, and a check may refer to them. Emptying frees them now."""
+        if path in self._files:
+            top, loaded = self._files.pop(path)
+            classes = (one.members for one in top.names.values() if isinstance(one, Class))
+            groups = (one for tests in loaded.declared.values() for test in tests for one in test.scope.outwards())
+            for scope in [top, *classes, *groups]:
+                if scope.path == path:
+                    scope.empty()
 
     def _open(self, path: str, support: Sequence[str]) -> tuple[Scope, Calls, list[Scope]]:
         if self._latest != path:
             self._mentions.clear()
+            self._searches.clear()
+            self._set_ups.clear()
             if self._latest not in self._drawn_on:
-                self._files.pop(self._latest, None)
+                self._drop(self._latest)
         self._latest = path
         shared = [self._support(other) for other in support]
         scope, loaded = self._file(path)
@@ -142,29 +169,35 @@ class _Run(Calls):
         self._call_all(after)
         return self._checks()
 
-    def prepare(self, test: Closure, scopes: list[Scope]) -> None:
-        """Follows the part of the set-up that cannot see the test's arguments."""
+    def prepare(self, test: Closure, given: list[Term], scopes: list[Scope]) -> None:
+        """Follows the set-up and the fixtures that every test gets."""
         self.instance = test.owner
         classes = self.ancestry(test.owner)
         self._scopes = [*(owner.members for owner in classes), *scopes]
         self.steps = [step for scope in scopes for step in scope.steps]
         self._set_up([self.inherited(classes, name) or scopes[0].names.get(name) for name in _SET_UP])
+        self._fixtures, self._asked = _by_keyword(given), set[str]()
+        for scope in self._scopes:
+            self._call_all(scope.before_each)
+            for name in scope.autouse:
+                self._fixture(name)
+        self._fixtures = {name: value for name, value in self._fixtures.items() if name in self._asked}
+
+    def has_asked_for(self, given: list[Term]) -> bool:
+        """Whether one of these arguments would have changed the run so far."""
+        return any(name.removeprefix("request of ") in self._asked for name in _by_keyword(given))
 
     def fork(self) -> "_Run":
         """A run that goes on from here and leaves this one as it is."""
         run = copy(self)
-        vars(run).update({name: copy(held) for name, held in vars(self).items() if isinstance(held, list | dict)})
+        vars(run).update({name: copy(held) for name, held in vars(self).items() if isinstance(held, list | dict | set)})
         run.frame = Frame()
         return run
 
     def function_test(self, test: Closure, given: list[Term], scopes: list[Scope]) -> list[Check]:
         """Goes on from `prepare`."""
         classes = self.ancestry(test.owner)
-        self._fixtures = {term.text: term.parts[0] for term in given if term.kind == "keyword"}
-        for scope in self._scopes:
-            self._call_all(scope.before_each)
-            for name in scope.autouse:
-                self._fixture(name)
+        self._fixtures |= _by_keyword(given)
         guards, doubles = self._decorate(test)
         is_positional = given and given[0].kind != "keyword"
         arguments = given if is_positional else [*doubles, *self._requested(test, len(doubles))]
@@ -251,12 +284,14 @@ class _Run(Calls):
 
     def _requested(self, function: Closure, skipped: int = 0) -> list[Term]:
         names = [(target.text.lstrip("$"), default) for target, default in function.function.parameters]
+        self._asked.update(name for name, _ in names)
         wanted = [
             name for name, default in names if name not in ("self", "cls") and (not default or name in self._fixtures)
         ]
         return [Term("keyword", name, self._fixture(name)) for name in wanted[skipped:]]
 
     def _fixture(self, name: str) -> Term:
+        self._asked.add(name)
         if name not in self._fixtures:
             self._fixtures[name] = Term("given", "", Term("name", name))
             for scope in self._scopes:
@@ -296,6 +331,16 @@ class _Run(Calls):
         for scope, name, value in reversed(self.undo):
             scope.names[name] = value
         return checks_among(self.reached)
+
+
+def _implicit(scope: Scope) -> list[Term]:
+    """What bears on every test in a scope, though none names it."""
+    hooks = (Term("keyword", *hook) for hook in scope.hooks)
+    return [*scope.steps, *scope.before_each, *hooks, *(Term("name", name) for name in scope.autouse)]
+
+
+def _by_keyword(given: list[Term]) -> dict[str, Term]:
+    return {term.text: term.parts[0] for term in given if term.kind == "keyword"}
 
 
 def _clears_global_state(step: Term) -> bool:
