@@ -51,7 +51,7 @@ def changed_packages(workspace: WorkspaceView) -> list[PackageView]:
     for package in workspace.audited:
         # Each invariant will fail in the same way on that package, and report the cause.
         with suppress(Skipped, Unverified):
-            if changed_files(package):
+            if package.folder in changes_by_folder(package.repository, package.change):
                 found.setdefault(package.identity.path, package)
     return list(found.values())
 

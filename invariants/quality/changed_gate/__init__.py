@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from audit.model import Finding, Level, Mode, Unverified
 from audit.views.declaration import invariant
 from audit.views.package import PackageView
+from audit.views.touch import changed_files
 
 
 @invariant(level=Level.REVIEW, modes=(Mode.CHECK,), root=True, of_change=True)
@@ -18,7 +19,11 @@ def changed_gate(package: PackageView) -> Iterator[Finding | Unverified]:
     Skipped: outside git.
     Blind to: actions, presets and workflows from outside the repository, and the settings of the git host.
     """
-    if not package.change.paths:
+    from invariants.quality.tool_settings.differences import may_matter
+
+    # Code that is no setting matters only as a program that a job runs, and its own package answers for that.
+    own = package.change.paths if package is package.repository.root else changed_files(package)
+    if not own and not package.change.among(may_matter):
         return
     from invariants.quality.changed_gate.comparison import differences
     from invariants.quality.difference import Outcome

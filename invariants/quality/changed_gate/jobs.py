@@ -7,6 +7,7 @@ from audit.model import Unverified
 from audit.pipelines.files import entry_files
 from audit.pipelines.invocations import Invocation, commands_from
 from audit.tools.thresholds.readings import matters
+from audit.views.departures import is_manifest
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
 from invariants.quality.changed_gate.routes import Surface, route_changes
@@ -33,11 +34,14 @@ def _differences(repository: RepositoryView, base: RepositoryView) -> list[Diffe
     found: list[Difference | Unverified] = [*edited_runner_files(change)]
     folders = {folder for path in change.paths for folder in paths.upwards(paths.parent(path))}
     changed, programs = set(change.paths), dict[Change, dict[str, None]]()
-    for place in sorted(folders & {"", *(package.folder for package in base.packages)}):
+    edits_settings = bool(change.among(matters))
+    # Finding the base's packages is slow, and they are the same while no manifest has changed.
+    packages = base.packages if edits_settings or change.among(is_manifest) else repository.packages
+    for place in sorted(folders & {"", *(package.folder for package in packages)}):
         if place and not repository.tree.is_folder(place):
             continue
         now = commands_from(repository, place)
-        edits_scripts = any(map(matters, changed)) and not changed.isdisjoint(
+        edits_scripts = edits_settings and not changed.isdisjoint(
             {*now.files, *commands_from(base, place).files, *(path for _, path in entry_files(change.new, place))}
         )
         if edits_scripts and now.unread:

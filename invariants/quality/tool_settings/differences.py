@@ -42,7 +42,7 @@ def setting_differences(package: PackageView) -> Iterator[Difference | Unverifie
 @derived
 def _differences(repository: RepositoryView, base: RepositoryView) -> list[tuple[str, Difference | Unverified]]:
     change, found = repository.since(base), dict[object, tuple[str, Difference | Unverified]]()
-    if not base.tree.names("") or not any(map(_is_own, change.among(_may_matter))):
+    if not base.tree.names("") or not any(map(_is_own, change.among(may_matter))):
         return []
     changed = {path for path in change.paths if _is_own(path)}
     programs = _programs_in_changed_scripts(repository, base, changed)
@@ -78,7 +78,7 @@ def _may_hold_settings(path: str) -> bool:
     )
 
 
-def _may_matter(path: str) -> bool:
+def may_matter(path: str) -> bool:
     """Whether a file may hold settings, or code that a test runner executes around the tests."""
     return _may_hold_settings(path) or bool(dialect_of(path) and re.search(_SETUP_CODE, path) and not _is_test(path))
 
@@ -134,7 +134,7 @@ def _of_tool(
         return
     places = [place for place in places if change.old.is_folder(place) or not place]
     files = [(state, path) for state in states for path in _settings_files(state, tool, places)]
-    hooks = {path for path in changed if _may_matter(path) and holds_hooks(tool, change, path)}
+    hooks = {path for path in changed if may_matter(path) and holds_hooks(tool, change, path)}
     for state, path in files if tool.terms.hook_keys else ():
         with suppress(Malformed):
             hooks |= changed & named_hooks(state.tree, tool, settings_facts(state, tool.name, path))
