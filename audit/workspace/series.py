@@ -246,7 +246,7 @@ def _after(claims: list[Claim], tags: list[ReleaseTag]) -> list[ReleaseTag]:
 
 
 def _newest(tags: Sequence[ReleaseTag]) -> int:
-    return max(map(attrgetter("created"), tags))
+    return max(tag.created for tag in tags)
 
 
 def _before(claims: list[Claim], tags: list[ReleaseTag]) -> list[ReleaseTag]:

@@ -1,14 +1,23 @@
 """npm's version numbers, ranges and dist-tags."""
 
 import re
+from functools import lru_cache
+from typing import Any
 
 from audit.ecosystems.constraints import Constraints
 
 
-def meets(version: str, constraint: str) -> bool:
-    from nodesemver import make_range, make_semver
+@lru_cache(maxsize=64)
+def _range(constraint: str) -> Any:
+    from nodesemver import make_range
 
-    allowed = make_range(constraint, loose=True)
+    return make_range(constraint, loose=True)
+
+
+def meets(version: str, constraint: str) -> bool:
+    from nodesemver import make_semver
+
+    allowed = _range(constraint)
     try:
         return bool(allowed.test(make_semver(version, loose=True)))
     except ValueError:

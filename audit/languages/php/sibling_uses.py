@@ -102,13 +102,12 @@ def _full_name(source: bytes, short: bytes) -> str | None:
     """The class that a name stands for, if a plain import or the file's one namespace says so."""
     if not short.isalnum():
         return None
-    imports = [
-        words.split() for words in re.findall(rb"\buse\s([^;]{1,999}+);", source) if short.lower() in words.lower()
-    ]
+    statements: list[bytes] = re.findall(rb"\buse\s([^;]{1,999}+);", source)
+    imports = [words.split() for words in statements if short.lower() in words.lower()]
     for name, *alias in imports:
         if (alias == [b"as", short] or (not alias and name.endswith(b"\\" + short))) and b"," not in name:
             return name.lstrip(b"\\").decode(errors="replace")
-    namespaces = re.findall(rb"\nnamespace ([\w\\]++);", source)
+    namespaces: list[bytes] = re.findall(rb"\nnamespace ([\w\\]++);", source)
     return (namespaces[0] + b"\\" + short).decode() if len(namespaces) == 1 and not imports else None
 
 
