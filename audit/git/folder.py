@@ -34,7 +34,7 @@ class Folder(Snapshot):
         listing, prefix = Listing({}, {}, {}), f"{folder}/" if folder else ""
         groups = {disk.FILE: listing.files, disk.LINK: listing.links, disk.FOLDER: listing.folders}
         try:
-            for name, kind in disk.entries(self._top + encode(folder)):
+            for name, kind in disk.dated_entries(self._top + encode(folder)):
                 if kind in groups:
                     groups[kind][decode(name)] = prefix + decode(name)
         except OSError as error:

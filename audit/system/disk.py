@@ -2,14 +2,17 @@
 
 import os
 import stat
+import time
+from collections.abc import Hashable
 from pathlib import Path
 
-from audit.system.inputs import Record, probe, spoil
+from audit.system.inputs import Record, digest, probe, spoil
 
 Place = Path | str | bytes
 
 FILE, FOLDER, LINK, OTHER = "file", "folder", "link", "other"
 _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
+_COARSEST_TICK_NS = 2_000_000_000
 
 
 def kind(place: Place, *, follow: bool = True) -> str | None:
@@ -51,6 +54,24 @@ def link_target(place: Place) -> bytes:
 def entries(folder: Place) -> list[tuple[bytes, str]]:
     """The names in a folder with their kinds, sorted. Links are not followed."""
     return _entries(os.fsencode(folder))
+
+
+def dated_entries(folder: bytes) -> list[tuple[bytes, str]]:
+    """Like `entries`, for hundreds of folders. A later run lists a folder again only if its times have changed."""
+    try:
+        times, found = _times(folder), _scan(folder)
+    except OSError:
+        return entries(folder)
+    # A second change within one tick of the file system's clock would leave the times as they are.
+    is_settled = max(times[1:]) < time.time_ns() - _COARSEST_TICK_NS
+    if not _still_lists(folder, times if is_settled else None, digest(found)):
+        spoil()
+    return found
+
+
+def _times(folder: bytes) -> tuple[int, int, int]:
+    status = os.stat(folder)
+    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
 def stamp(place: Place) -> tuple[int, int, int] | None:
@@ -114,7 +135,16 @@ def _link_target(path: bytes) -> bytes:
 
 
 @probe
+def _still_lists(folder: bytes, times: tuple[int, int, int] | None, listed: Hashable) -> bool:
+    return _times(folder) == times or digest(_scan(folder)) == listed
+
+
+@probe
 def _entries(folder: bytes) -> list[tuple[bytes, str]]:
+    return _scan(folder)
+
+
+def _scan(folder: bytes) -> list[tuple[bytes, str]]:
     with os.scandir(folder) as found:
         return sorted(
             (one.name, LINK if one.is_symlink() else FILE if one.is_file() else FOLDER if one.is_dir() else OTHER)

@@ -7,6 +7,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from audit.git.objects import MissingObject, Objects
 from audit.git.process import Answers, Git
 from audit.git.recheck import recheck
 from audit.git.repository import Repository
+from audit.system import disk
 from audit.system.inputs import digest, recording
 from benchmarks.workspaces import generate
 from tests.support.project import PROJECT, Project
@@ -176,6 +178,21 @@ def test_what_git_said_before_the_index_changed_hides_no_edit(project):
         repository.git.earlier = answers
         assert repository.worktree.blob("a.js") == expected
     assert not any("diff-files" in arguments for _, arguments in answers.calls)
+
+
+def test_a_file_that_is_added_to_a_dated_folder_is_noticed(tmp_path):
+    young = tmp_path / "young"
+    young.mkdir()
+    # Only a folder that has been left alone for two seconds is judged by its times.
+    time.sleep(2.1)
+    (young / "first").touch()
+    for folder in (tmp_path, young):
+        with recording() as record:
+            disk.dated_entries(bytes(folder))
+        (folder / "new").touch()
+        assert not recheck(record, Answers(), list)
+        (folder / "new").unlink()
+        assert recheck(record, Answers(), list)
 
 
 def test_a_filter_that_was_configured_since_is_not_run(project):
