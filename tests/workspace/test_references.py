@@ -199,6 +199,10 @@ def test_among_many_tags_the_newest_counts_only_if_head_contains_it(project):
     assert project.check("--offline").package()["last_release"] == "v0.100.0"
     project.git("checkout", "--quiet", "-b", "late", "v0.99.0")
     assert project.check("--offline").package()["last_release"] == "v0.99.0"
+    assert project.check("--offline").findings("stray-tag") == []
+    project.git("commit", "--quiet", "--allow-empty", "--message", "Aside")
+    project.git("tag", "v0.101.0")
+    assert project.check("--offline").findings("stray-tag") == ["stray-tag v0.101.0"]
 
 
 @pytest.fixture
