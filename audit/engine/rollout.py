@@ -7,7 +7,9 @@ from audit.engine.affected import is_affected
 from audit.engine.tasks import Outcome, Task, fingerprint, holder_of, run, tasks_of
 from audit.formats import paths
 from audit.model import Finding, Level, Skipped, Unverified
+from audit.views.change import ChangeView
 from audit.views.declaration import Phase
+from audit.views.derived import derived
 from audit.views.package import PackageView
 from audit.views.touch import changed_files, is_substantial
 
@@ -73,7 +75,7 @@ def _old(task: Task, findings: list[Finding]) -> set[int]:
         return set(range(len(findings)))
     before = _moved_in(task, findings)
     if base := package.base:
-        own = run(task._replace(package=base)).findings
+        own = (found for found in run(task._replace(package=base)).findings if not _has_moved_out(package, base, found))
         before += [found._replace(fingerprint=_carried(task, base, found)) for found in own]
     budget = Counter[str]()
     for finding in before:
@@ -111,19 +113,47 @@ def _gone(before: list[Finding], findings: list[Finding], unmatched: Counter[str
 
 
 def _moved_in(task: Task, findings: list[Finding]) -> list[Finding]:
-    """The base's findings in the files that were in no package, if the same settings held for them."""
+    """The base's findings in the files that came from the root or went to it, if the same settings held for them."""
     package, then = task.package, task.package.base_repository
     held = {path for found in findings if (path := found.path) and package.tree.is_file(path)}
     added = {path for path in held if not then.tree.is_file(path)}
-    if not added or package.is_root or task.invariant.of_change or not task.invariant.root:
+    if not added or task.invariant.of_change or not task.invariant.root:
         return []
-    renamed = package.change.renamed
-    moves = {renamed[path]: path for path in added & renamed.keys()}
-    origin = next((owner for path in moves if (owner := then.owner(path)) and owner.is_root), None)
-    if origin is None or (earlier := tasks_of(origin, [task.invariant])[0]).settings != task.settings:
-        return []
-    moved = (found._replace(path=moves[found.path]) for found in run(earlier).findings if found.path in moves)
+    moves = {old: new for old, new in _moves(package.change).items() if new in added}
+    moved: list[Finding] = []
+    for origin in dict.fromkeys(filter(None, map(then.owner, moves))):
+        earlier = tasks_of(origin, [task.invariant])[0]
+        is_other = package.base is None or package.base.folder != origin.folder
+        if is_other and not (origin.folder and package.folder) and earlier.settings == task.settings:
+            own = (found for found in run(earlier).findings if holder_of(origin, found) is origin)
+            moved += [found._replace(path=moves[found.path]) for found in own if found.path in moves]
     return [found._replace(fingerprint=fingerprint(task, found)) for found in moved]
+
+
+def _has_moved_out(package: PackageView, base: PackageView, finding: Finding) -> bool:
+    """Whether a finding at the base went with its file to the root or from it, and so is no longer this package's."""
+    path = finding.path
+    if (
+        path is None
+        or holder_of(base, finding) is not base
+        or package.tree.is_file(path)
+        or not base.tree.is_file(path)
+    ):
+        return False
+    heir = package.repository.owner(new) if (new := _moves(package.change).get(path)) else None
+    return heir is not None and heir.folder != package.folder and not (heir.folder and base.folder)
+
+
+@derived
+def _moves(change: ChangeView) -> dict[str, str]:
+    """The new path of each moved file. One that was rewritten too is known by a name that no other such file has."""
+    moves = {old: new for new, old in change.renamed.items()}
+    removed = [path for path in change.removed if path not in moves]
+    added = {paths.basename(path): path for path in change.added if path not in change.renamed}
+    counts = Counter(paths.basename(path) for path in (*removed, *change.added) if path not in change.renamed)
+    return moves | {
+        path: added[name] for path in removed if (name := paths.basename(path)) in added and counts[name] == 2
+    }
 
 
 def _carried(task: Task, base: PackageView, finding: Finding) -> str:

@@ -99,3 +99,25 @@ def test_a_change_is_reviewed_only_for_what_it_brings(project, setting, flag, ol
     project.start("python", "retry").publish({POLICY: policy, OLD: DEBT})
     run = project.write({"retry/src/z.py": "x = 1  # nosec\n"}).check(flag, "--only", "suppression")
     assert levels(run) == [f"{old} {OLD}:1", "review retry/src/z.py:1"]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"tests/old.py": DEBT}, ["debt tests/old.py:1"]),
+        ({"tests/old.py": "import re  # noqa: F401\n"}, ["debt tests/old.py:1"]),
+        ({"tests/other.py": "import re  # noqa: F401\n"}, ["error tests/other.py:1"]),
+        (
+            {"tests/old.py": DEBT, "retry/a.py": "import re  # noqa: F401\n"},
+            ["debt tests/old.py:1", "error retry/a.py:1"],
+        ),
+    ],
+)
+def test_debt_goes_to_the_root_with_its_file_and_leaves_no_credit_behind(project, files, expected):
+    assert levels(rollout(project, "new").write({OLD: None} | files).check("--only", "suppression")) == expected
+
+
+def test_debt_leaves_a_root_that_is_a_package_with_its_file(project):
+    rollout(project, "new").start("python", name="top").publish({"tests/top.py": DEBT})
+    run = project.write({"tests/top.py": None, "queue/tests/top.py": DEBT}).check("--all", "--only", "suppression")
+    assert levels(run) == ["debt queue/tests/top.py:1", f"debt {OLD}:1"]
