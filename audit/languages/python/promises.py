@@ -41,6 +41,8 @@ def why_internal(new: PackageView, module: Module, name: str, member: str = "") 
     if entries := sorted(entry for entry, named in described if not member or named in ("", member)):
         has_moved = not _is_found(new, dotted) and all(_is_found(new, entry) for entry in entries)
         return f"the API reference has it as {entries[0]}" if has_moved and has_reference and not is_exporter else ""
+    if name.startswith("_") and not name.endswith("__"):
+        return "its name starts with an underscore, although __all__ lists it"
     if _is_plugin(package):
         return "the package exports nothing and is loaded through entry points"
     if is_exporter or (symbol and symbol.place in _exported(package)):

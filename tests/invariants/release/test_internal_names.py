@@ -64,3 +64,9 @@ def test_a_name_may_move_if_its_documented_name_still_leads_to_it(project, sourc
         "src/acme_retry/other.py": "def f(): ...\n",
     }
     assert _levels(project, before, change) == [level]
+
+
+@pytest.mark.parametrize(("page", "level"), [("", "review"), ("::: acme_retry.aid._f\n", "error")])
+def test_an_underscore_outweighs_all_unless_the_name_is_documented(project, page, level):
+    before = {AID: "__all__ = ['_f']\ndef _f(): ...\n", "docs/api.md": page}
+    assert _levels(project, before, {AID: "__all__ = []\n"}) == [level]
