@@ -31,8 +31,8 @@ class SiblingUses(NamedTuple):
     """Takes the package, the sibling at one version, and other versions, which help to tell what names are its own."""
     uses: Callable[[PackageView, PackageView, str], bool]
     """Whether the package uses the name of the sibling that is the subject of a `Break`."""
-    loose_contracts: bytes = b""
-    """A regular expression for types that may be plain data, so that `PublicApi` lets them gain required members."""
+    loose_duties: Callable[[PackageView, str], set[tuple[str, str]]] = lambda package, path: set()
+    """A file's types that may be plain data, each with a required member or a base. `PublicApi` lets these grow."""
 
 
 def sibling_uses_of(package: PackageView) -> SiblingUses | None:

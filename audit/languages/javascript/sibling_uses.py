@@ -92,4 +92,15 @@ def uses_name(package: PackageView, sibling: PackageView, subject: str) -> bool:
     )
 
 
-PART = SiblingUses(mismatches, uses_name, loose_contracts=rb"\binterface \w|\btype \w[^=;]*+=\s*+\{")
+def _loose_duties(package: PackageView, path: str) -> set[tuple[str, str]]:
+    if dialect_of(path) not in ("typescript", "tsx") or not package.tree.is_file(path):
+        return set()
+    types = (one for one in Module(package, path).facts.declarations.values() if one.kind in ("interface", "type"))
+    return {
+        (declared.name, duty)
+        for declared in types
+        for duty in (*declared.bases, *(name for name, member in declared.members.items() if member.abstract))
+    }
+
+
+PART = SiblingUses(mismatches, uses_name, _loose_duties)

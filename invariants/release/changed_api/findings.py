@@ -99,10 +99,8 @@ def _new_mismatches(user: PackageView, package: PackageView, base: PackageView) 
 def _new_duties(package: PackageView, base: PackageView, changed: list[str], known: list[Break]) -> list[Break]:
     """The members added to types that may be plain data. They are a break only if a dependent implements the type."""
     part, duties = sibling_uses_of(package), dict[str, Break]()
-    if part is None or not part.loose_contracts:
-        return []
-    texts = {path: package.tree.read(path) for path in changed if package.tree.is_file(path)}
-    if not (texts := {path: text for path, text in texts.items() if re.search(part.loose_contracts, text)}):
+    grown = [path for path in changed if part and part.loose_duties(package, path) - part.loose_duties(base, path)]
+    if not (texts := {path: package.tree.read(path) for path in grown}):
         return []
     for user in _dependents(package):
         for name in (one.name for one in _new_mismatches(user, package, base) if one.implementer):
