@@ -5,10 +5,11 @@ most edits to scripts only bump an action or add a job for another package.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from audit.formats import paths
 from audit.model import Mode, Unverified
@@ -24,6 +25,13 @@ from audit.views.package import PackageView, RepositoryView
 _PIPELINES = ("github", "gitlab")
 _MOVES = r"\b(cd|pushd|working-directory|changedir)\b"
 _VARIABLE = r"(?:\$[{(]*+|\{\{|\{env:) *+(?:\w*+\.)*+([\w@-]++)"
+
+
+class _Picked(NamedTuple):
+    lines: frozenset[tuple[str, str]]
+    """Each with the path of its file."""
+    variables: frozenset[str]
+    """The variables that the lines use."""
 
 
 def stand_in(state: PackageView, matters: PathFilter) -> PackageView:
@@ -44,7 +52,7 @@ def _stand_ins(package: PackageView, matters: PathFilter) -> dict[PackageView, P
     for state in reversed(states):
         with suppress(Unverified):
             if state is not package.released:
-                found[state] = newest.setdefault((state.folder, frozenset(sieve.said(state))), state)
+                found[state] = newest.setdefault((state.folder, sieve.said(state)), state)
     return found
 
 
@@ -60,36 +68,31 @@ class _Sieve:
         scripts = (name for place in self._places for name in _script_names(package.repository, place))
         self._flags, self._name = flags, paths.basename(package.folder)
         # A short flag means something only beside its program.
-        self._topics = {*checker_programs(), *scripts, *(flag for flag in flags if len(flag) > 2)}
-        self._gist, self._gists, self._setting = cache(self._of_line), cache(self._of_file), cache(_lines_setting)
+        self._topics = frozenset({*checker_programs(), *scripts, *(flag for flag in flags if len(flag) > 2)})
+        self._present = package.repository
+        self._gist, self._gists = cache(self._of_line), cache(self._of_file)
 
-    def said(self, state: PackageView) -> Iterator[tuple[str, str]]:
+    def said(self, state: PackageView) -> frozenset[tuple[str, str]]:
         """What each file says of checkers, their flags and their scripts, and how it sets their variables."""
-        files, found, known = {}, list[tuple[str, str]](), set[str]()
-        for place in paths.upwards(state.folder):
-            for path in script_paths(state.repository, place):
-                files[path] = lines = state.tree.facts(read_lines, path)
-                found += ((path, gist) for gist in self._gists(lines, place == state.folder, path.endswith(".py")))
-        while found:
-            yield from found
-            # The arguments of a shell script are set where its name stands.
-            used = {
-                paths.basename(path) if name.isdecimal() or name == "@" else name
-                for path, line in found
-                for name in re.findall(_VARIABLE, line)
-            }
-            names, known = sorted(used - known), known | used
-            found = [(path, one) for name in names for path in files for one in self._setting(files[path], name)]
+        repository, places = state.repository, paths.upwards(state.folder)
+        files = ((place, path) for place in places for path in script_paths(repository, place))
+        found = [self._gists(path, repository.tree.facts(read_lines, path), at == state.folder) for at, path in files]
+        known = set[str]()
+        for picked in found:
+            names = picked.variables - known
+            found += (_settings_in(repository, place, name) for name in names for place in places)
+            known |= names
+        return frozenset[tuple[str, str]]().union(*(picked.lines for picked in found))
 
-    def _of_file(self, lines: frozenset[str], is_own: bool, is_code: bool) -> Collection[str]:
-        found = {line if is_own else gist for line in lines if (gist := self._gist(line))}
+    def _of_file(self, path: str, lines: frozenset[str], is_own: bool) -> _Picked:
+        near = (*_on_topic(self._present, lines, self._topics), *(line for line in lines if self._name in line))
+        found = {line if is_own else gist for line in near if (gist := self._gist(line))}
         # In code, any line may give a command its arguments.
-        return lines if found and is_code else found
+        return _picked((path, line) for line in (lines if found and path.endswith(".py") else found))
 
     def _of_line(self, line: str) -> str:
         """A line without the words that differ from one package's job to the next, or "" if it is about no checker."""
-        words = re.findall(r"(?:\$?\{\{.*?\}\}|[^\s'\",=])+", line)
-        named = [not self._topics.isdisjoint(re.split(r"[/@:\[\]]", word)) or word in self._topics for word in words]
+        words, named = _words(line, self._topics)
         if not any(named):
             return line if self._name and self._name in line and re.search(_MOVES, line) else ""
         return " ".join(
@@ -102,7 +105,42 @@ class _Sieve:
         return self._name in word or paths.join("", word) in self._places or bool(re.search(rf"\*|{_VARIABLE}", word))
 
 
-def _lines_setting(lines: frozenset[str], name: str) -> list[str]:
+def _words(line: str, topics: frozenset[str]) -> tuple[list[str], list[bool]]:
+    """The words of a line, and whether each names one of the topics."""
+    words = re.findall(r"(?:\$?\{\{.*?\}\}|[^\s'\",=])+", line)
+    return words, [not topics.isdisjoint(re.split(r"[/@:\[\]]", word)) or word in topics for word in words]
+
+
+@derived
+def _on_topic(repository: RepositoryView, lines: frozenset[str], topics: frozenset[str]) -> list[str]:
+    """Most packages have the same topics, and most commits the same files."""
+    return [line for line in lines if _is_on_topic(repository, line, topics)]
+
+
+@derived
+def _is_on_topic(repository: RepositoryView, line: str, topics: frozenset[str]) -> bool:
+    return any(_words(line, topics)[1])
+
+
+def _picked(lines: Iterable[tuple[str, str]]) -> _Picked:
+    found = frozenset(lines)
+    # The arguments of a shell script are set where its name stands.
+    variables = (
+        paths.basename(path) if name.isdecimal() or name == "@" else name
+        for path, line in found
+        for name in re.findall(_VARIABLE, line)
+    )
+    return _Picked(found, frozenset(variables))
+
+
+@derived
+def _settings_in(repository: RepositoryView, folder: str, name: str) -> _Picked:
+    files = ((path, repository.tree.facts(read_lines, path)) for path in script_paths(repository, folder))
+    return _picked((path, line) for path, lines in files for line in _lines_setting(repository.present, lines, name))
+
+
+@derived
+def _lines_setting(repository: RepositoryView, lines: frozenset[str], name: str) -> list[str]:
     """The lines that give a value to a variable, or arguments to a script."""
     return [
         line for line in lines if name in line and re.search(rf"(?<![\w${{(-]){re.escape(name)}['\"]?[ :=?+]", line)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from audit.formats import paths
 from audit.languages.syntax import dialect_of
@@ -71,11 +72,14 @@ def _is_own(path: str) -> bool:
 
 
 def _may_hold_settings(path: str) -> bool:
-    name = paths.basename(path)
-    is_known = any(name in one.files or name in one.other_files for one in summaries().values())
-    return (
-        is_known or matters(path) or bool(dialect_of(path) and re.search(_SETTINGS_CODE, path) and not _is_test(path))
-    )
+    if paths.basename(path) in _file_names() or matters(path):
+        return True
+    return bool(dialect_of(path) and re.search(_SETTINGS_CODE, path) and not _is_test(path))
+
+
+@cache
+def _file_names() -> set[str]:
+    return {name for one in summaries().values() for name in (*one.files, *one.other_files)}
 
 
 def may_matter(path: str) -> bool:
@@ -102,7 +106,7 @@ def _programs_in_changed_scripts(repository: RepositoryView, base: RepositoryVie
 @derived
 def _by_name(repository: RepositoryView) -> dict[str, list[str]]:
     """The files that have the name of some tool's settings."""
-    names = {paths.basename(name) for one in summaries().values() for name in (*one.files, *one.other_files)}
+    names = set(map(paths.basename, _file_names()))
     found: dict[str, list[str]] = {}
     for path in repository.tree.under(""):
         if (name := paths.basename(path)) in names and _is_own(path):
