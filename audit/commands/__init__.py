@@ -90,12 +90,6 @@ def command_named(name: str) -> ModuleType:
     return import_module(f"audit.commands.{'list_packages' if name == 'list' else name.replace('-', '_')}")
 
 
-def _formatter(prog: str) -> RawDescriptionHelpFormatter:
-    # Every run makes formatters, and without a width they would import shutil and its compression libraries.
-    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
-    return RawDescriptionHelpFormatter(prog, width=(columns or 80) - 2)
-
-
 def _dispatch(words: list[str]) -> int:
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "check"
@@ -105,7 +99,7 @@ def _dispatch(words: list[str]) -> int:
         prog=f"package-audit {name}" if named else "package-audit",
         description=command.__doc__,
         epilog=None if named else f"{overview}\n\nexit status: 0 pass, 1 fail, 2 wrong call, 3 incomplete",
-        formatter_class=_formatter,
+        formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"package-audit {__version__}")

@@ -3,7 +3,6 @@
 Inline markup is not parsed. HTML tags count as text, so a heading or a code fence right below `<details>` is found.
 """
 
-import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,14 +16,6 @@ if TYPE_CHECKING:
 _KINDS = {"heading_open": "heading", "fence": "fence", "code_block": "indented", "html_block": "comment", "hr": "rule"}
 _MOST_LINES = 100_000
 _MOST_UNMARKED_LINES = 10
-
-_WORDS = r"""(?:[^\W\d_]|\d++\.\d|`(?!``)|\[[^\[\]\\\n]*+\](?!:)|\*\*\w|[(@"'$\\]).*+"""
-"""A line of text that cannot open any block but a paragraph."""
-_PROSE = rf"(?:[-*+] {{1,3}})?{_WORDS}(?:\n|\Z)"
-_BEFORE_SECTION = rf"\n\n(?=#{{1,6}} |{_WORDS}\n(?:=++|--++)\n)"
-"""A heading at the margin and below an empty line ends every block but a code fence and a comment."""
-_PLAIN_HEADING = rf"(#{{1,6}}) (\S.*+)(?<![#\s])|({_WORDS})(?<!\s)\n(=|-(?=-))\4*+"
-_PLAIN_SECTION = rf"(?:{_PLAIN_HEADING})\n(?:\n| {{0,3}}{_PROSE}(?: *+{_PROSE})*+)*+"
 
 
 class Block(NamedTuple):
@@ -44,36 +35,12 @@ class Block(NamedTuple):
 def read_markdown(text: str) -> tuple[Block, ...]:
     if text.count("\n") > _MOST_LINES:
         raise Unverified(f"it is past the limit of {_MOST_LINES:,} lines of Markdown and was not read; split it")
-    if "\r" in text or "\0" in text:
-        return tuple(_parsed(text, 0))
-    # The library takes far longer than a search, so it gets only the sections that hold more than prose and lists.
-    blocks: list[Block] = []
-    start = line = 0
-    for end in (*(found.end() for found in re.finditer(_BEFORE_SECTION, text)), len(text)):
-        section = text[start:end]
-        following = line + section.count("\n")
-        if plain := re.fullmatch(_PLAIN_SECTION, section):
-            hashes, title, underlined, underline = plain.groups()
-            level, size = (len(hashes), 1) if hashes else (1 if underline == "=" else 2, 2)
-            blocks.append(Block("heading", range(line, line + size), title or underlined, str(level), False))
-        else:
-            found = _parsed(section, line)
-            if found and found[-1].kind in ("fence", "comment") and found[-1].lines.stop >= following:
-                # It may be open, and then what follows starts no section.
-                return (*blocks, *_parsed(text[start:], line))
-            blocks += found
-        start, line = end, following
-    return tuple(blocks)
-
-
-def _parsed(text: str, top: int) -> list[Block]:
-    """The blocks of a text that starts on line `top`, counted from 0."""
     tokens = _parser().parse(text)
-    return [
-        _block(token, tokens[index + 1].content if token.type == "heading_open" else token.content, top)
+    return tuple(
+        _block(token, tokens[index + 1].content if token.type == "heading_open" else token.content)
         for index, token in enumerate(tokens)
         if token.type in _KINDS
-    ]
+    )
 
 
 def fences(text: str) -> list[Block]:
@@ -102,9 +69,9 @@ def block_at(text: str, index: int) -> Block | None:
     return _block(state.tokens[-1], state.tokens[-1].content) if opens else None
 
 
-def _block(token: "Token", text: str, top: int = 0) -> Block:
+def _block(token: "Token", text: str) -> Block:
     info = token.tag[1] if token.type == "heading_open" else token.info.strip()
-    return Block(_KINDS[token.type], range(*(top + line for line in token.map or [0, 0])), text, info, token.level > 0)
+    return Block(_KINDS[token.type], range(*token.map or [0]), text, info, token.level > 0)
 
 
 @lru_cache(maxsize=1)

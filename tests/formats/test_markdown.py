@@ -1,7 +1,5 @@
 """Which code fences and headings the Markdown reader finds."""
 
-import random
-
 import pytest
 
 from audit.formats.markdown import fences, read_markdown
@@ -34,18 +32,3 @@ def test_document_past_the_limit_is_refused():
 def test_heading_right_below_an_html_tag_is_found_and_one_in_a_comment_is_not():
     blocks = read_markdown("</details>\n## 1.1.0\n<!--\n## 1.0.0\n-->\n")
     assert [block.text for block in blocks if block.kind == "heading"] == ["1.1.0"]
-
-
-LINES = (
-    "|||||# One|## 1.2.0 (soon)|## Closed ##|#|####### Deep|7.2|Title|---|===|-|=-|* Item| * Item|   - Item|    * Deep|"
-    "        deeper|*     code|* # Nested|1. First|```|   ```|* ```|~~~|`code` span|<!--|-->|> Quote|[a]: b|[a|b]: c|"
-    '[a](b)|***|**Bold**|"title"|\tTab|  |[a]:|\n7.1\n---|\n## 1.0|\nTitle\n===\n|Space\u00a0|\\A'
-)
-
-
-def test_sections_that_are_only_searched_give_the_blocks_of_the_parser():
-    chance = random.Random(15)
-    for _ in range(1000):
-        text = "\n".join(chance.choices(LINES.split("|"), k=chance.randrange(1, 12))) + chance.choice(("", "\n"))
-        # A carriage return sends the whole text to the parser.
-        assert read_markdown(text) == read_markdown(text.replace("\n", "\r\n")), text
