@@ -69,11 +69,16 @@ def public_modules(package: PackageView) -> list[Module]:
     return [module for module in modules(package).values() if _is_public(module)]
 
 
-def command_line_modules(package: PackageView) -> set[str]:
-    """The names of the modules in each `cli` submodule that a console script starts. Users run them and import none."""
+def commands(package: PackageView) -> list[str]:
+    """The `module:function` that each console script starts."""
     project = _settings(package)
     targets = [*table(project, "project", "scripts").values(), *table(project, "tool", "poetry", "scripts").values()]
-    homes = tuple(f"{home[0]}." for target in targets if (home := re.match(r"[\w.]+?\.cli\b", string(target) or "")))
+    return [target for target in targets if isinstance(target, str)]
+
+
+def command_line_modules(package: PackageView) -> set[str]:
+    """The names of the modules in each `cli` submodule that a console script starts. Users run them and import none."""
+    homes = tuple(f"{home[0]}." for target in commands(package) if (home := re.match(r"[\w.]+?\.cli\b", target)))
     return {name for name in modules(package) if f"{name}.".startswith(homes)}
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.formats.text import decode_text
 from audit.languages.python.exports import exported_names, resolve
-from audit.languages.python.modules import Module, modules, parents, plugin_entry_points, public_modules
+from audit.languages.python.modules import Module, commands, modules, parents, plugin_entry_points, public_modules
 from audit.model import Unverified
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
@@ -45,6 +45,8 @@ def why_internal(new: PackageView, module: Module, name: str, member: str = "") 
         return "its name starts with an underscore, although __all__ lists it"
     if _is_plugin(package):
         return "the package exports nothing and is loaded through entry points"
+    if "." in module.name and _is_application(package, module.name.partition(".")[0]):
+        return "the package exports nothing but its command"
     if is_exporter or (symbol and symbol.place in _exported(package)):
         return ""
     if has_reference:
@@ -89,6 +91,14 @@ def _is_plugin(package: PackageView) -> bool:
         return not top.is_package or top.facts.open_ended or any(names)
 
     return bool(targets) and not any(map(exports, tops))
+
+
+def _is_application(package: PackageView, top: str) -> bool:
+    """Whether the `__all__` of a top package lists the functions of console scripts, and no other name."""
+    if (module := modules(package).get(top)) is None or module.facts.lists_more:
+        return False
+    listed = {name for name in module.facts.listed or () if not name.startswith("__")}
+    return bool(listed) and listed <= {target.partition(":")[2] for target in commands(package)}
 
 
 @derived

@@ -6,6 +6,7 @@ TOP, CORE, AID = (f"src/acme_retry/{name}.py" for name in ("__init__", "core", "
 CODE = {TOP: "", CORE: "def a(): ...\ndef b(): ...\ndef c(): ...\n", AID: "def f(): ...\ndef g(): ...\n"}
 REFERENCE = {"docs/api.md": "".join(f"::: acme_retry.core.{name}\n" for name in "abc")}
 PLUGIN = '\n[project.entry-points."host.backends"]\nretry = "acme_retry.core:a"\n'
+COMMAND = '\n[project.scripts]\nretry = "acme_retry:main"\n'
 PICKS = "from .aid import g\n__all__ = ['g']\n"
 
 
@@ -36,6 +37,9 @@ def _levels(project, before, change, manifest=""):
         ({TOP: "def run(): ...\n"}, PLUGIN, "error"),
         ({TOP: "from . import core\n"}, PLUGIN, "error"),
         ({TOP: "from . import core\n"}, PLUGIN.replace(".core:a", ""), "review"),
+        ({TOP: "__all__ = ['__version__', 'main']\ndef main(): ...\n"}, COMMAND, "review"),
+        ({TOP: "__all__ = ['run', 'main']\ndef main(): ...\ndef run(): ...\n"}, COMMAND, "error"),
+        ({TOP: "def main(): ...\n"}, COMMAND, "error"),
         ({TOP: PICKS}, "", "review"),
         ({TOP: PICKS, AID: "class f: ...\ndef g() -> f: ...\n"}, "", "error"),
         ({TOP: "from . import core\n__all__ = ['core']\n"}, "", "review"),
