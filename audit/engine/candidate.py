@@ -52,7 +52,8 @@ def tag_name(package: PackageView) -> str | None:
     if tags and tags[-1].label and package.version_at(tags[-1], version) != tags[-1].version:
         tags = [tag for tag in tags if tag.owner]
     if tags:
-        same = [tag.name for tag in tags if tag.version == version]
+        alike = (tag for tag in tags if tag.version.numbers == version.numbers)
+        same = [tag.name for tag in alike if package.version_at(tag, version) == version]
         return same[-1] if same else tags[-1].renumbered(number)
     siblings = package.repository.packages
     for sibling in siblings:

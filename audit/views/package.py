@@ -148,13 +148,16 @@ class PackageView(_View):
             _ = self.last_release
 
     def version_at(self, tag: ReleaseTag, candidate: Version) -> Version:
-        """The tag's version, or the manifest's at that tag if the package stays on a lower major than a shared tag."""
+        """The tag's version, or the manifest's if it stays on a lower major or a prerelease under a shared tag."""
         major = tag.version.numbers[0]
-        if tag.owner or self.manifest is None or major <= candidate.numbers[0]:
+        is_ahead = major > candidate.numbers[0] or (
+            tag.version.numbers == candidate.numbers and tag.version > candidate
+        )
+        if tag.owner or self.manifest is None or not is_ahead:
             return tag.version
         then = describe(self.repository.at(tag.commit).tree, self.manifest.ecosystem, self.folder)
         stated = real_version(then.version) if then else None
-        return stated if stated and stated.numbers[0] < major else tag.version
+        return stated if stated and (stated.numbers[0] < major or stated == candidate) else tag.version
 
     @property
     def released(self) -> "PackageView | None":

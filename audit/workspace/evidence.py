@@ -86,7 +86,9 @@ class Evidence:
 
     def _match(self, package: Manifest, tag: ReleaseTag, tags: Sequence[ReleaseTag]) -> Match | None:
         version, source = self._version_at(package, tag)
-        if version != tag.version:
+        # A member of a group may stay a prerelease, as 1.2.0-alpha under v1.2.0.
+        has_numbers = version is not None and not tag.version.is_prerelease and version.numbers == tag.version.numbers
+        if version != tag.version and not (has_numbers and source == "manifest"):
             return None
         # A series that passes a version which the package had all along has met it by chance.
         before = next((old for old in reversed(tags) if old.version.numbers < tag.version.numbers), None)

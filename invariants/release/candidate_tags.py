@@ -9,7 +9,8 @@ def candidate_tags(package: PackageView) -> list[ReleaseTag]:
     """The local and remote tags that already exist for the version to be released."""
     version = parse_version(package.candidate or "")
     both = (*package.tags, *package.tags_in(package.repository.releases.local))
-    return [tag for tag in both if tag.version == version]
+    same = (tag for tag in both if version and tag.version.numbers == version.numbers)
+    return [tag for tag in same if version and package.version_at(tag, version) == version]
 
 
 def is_tagged(package: PackageView) -> bool:

@@ -113,6 +113,16 @@ def test_members_that_lag_or_keep_step_stay_with_the_bare_tags(project):
     assert {last for _, last in listed(project).values()} == {"v8.0.3"}
 
 
+def test_a_member_may_stay_a_prerelease_under_stable_tags(project):
+    bump(project, "v1.1.0", core="1.1.0", lab="1.1.0-alpha")
+    bump(project, "v1.2.0", core="1.2.0", lab="1.2.0-alpha")
+    assert planned(project, "lab") == ("v1.1.0", "v1.2.0", [])
+    project.publish({"lab/README.md": "Edited after the release."})
+    assert planned(project, "lab")[2] == ["invalid-version 1.2.0-alpha"]
+    bump(project, core="1.2.0-alpha")
+    assert planned(project, "core")[2] == ["invalid-version 1.2.0-alpha"]
+
+
 def test_first_tag_of_a_new_form_is_no_first_release(project):
     bump(project, "v1.0.0", retry="1.0.0")
     bump(project, "retry@1.1.0", retry="1.1.0")
