@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from audit.languages.declarations import Declaration, Import
 from audit.languages.python.program import walk_file
 from audit.languages.python.program.model import Binding, Scope
-from audit.languages.python.program.walking import Walk
+from audit.languages.python.program.walking import Extent, Walk
 from audit.languages.python.signatures import generated_signatures, parameters_of
 from audit.languages.python.standard import PLAIN_CLASS_DECORATORS, PLAIN_FUNCTION_DECORATORS
 from audit.languages.syntax import line_of, parse, source_of, text_of, walk
@@ -48,7 +48,7 @@ class PythonModule(NamedTuple):
 def read_python(data: bytes) -> PythonModule:
     source = source_of(data)
     root = parse(source, "python")
-    walked, statements = walk_file(root, source, outline=True), list(_statements(root))
+    walked, statements = walk_file(root, source, extent=Extent.OUTLINE), list(_statements(root))
     bindings = walked.scopes[0].bindings
     imported = [(name, binding) for name, binding in _in_order(bindings) if _is_import(binding)]
     imports = [found for name, binding in imported if (found := _import(name, binding)).module != "__future__"]

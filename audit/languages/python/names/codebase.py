@@ -11,7 +11,7 @@ from audit.formats.text import decode_text
 from audit.git.snapshot import Snapshot
 from audit.languages.python.modules import is_package_file, modules_of, parents
 from audit.languages.python.names.values import Module, Namespace, Standard, Value
-from audit.languages.python.program import read_program
+from audit.languages.python.program import read_near, read_program
 from audit.languages.python.program.model import Program, Term, Use
 from audit.languages.python.standard import is_standard
 from audit.languages.syntax import dialect_of
@@ -65,7 +65,7 @@ class Codebase:
     def uses(self, path: str, lines: Iterable[int]) -> list[Use]:
         if not (wanted := tuple(sorted(lines))):
             return []
-        program = self.tree.facts(read_program, path, wanted)
+        program = self.tree.facts(read_near if path in self._programs else read_program, path, wanted)
         self._programs.setdefault(path, program)
         return sorted(program.uses, key=lambda use: use.line)
 

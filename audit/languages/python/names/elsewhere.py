@@ -66,7 +66,7 @@ def subclasses(inference: Inference, base: Class | Standard) -> Iterator[Class]:
         name = inference.scope(parent).name if isinstance(parent, Class) else parent.name.rpartition(".")[2]
         pattern = rf"""{name}(?: as |\b[\w\s.,=\[\]'"|]*+\):|(?<== {name})\n)"""
         for path in _files(inference, parent.path if isinstance(parent, Class) else "", name, pattern):
-            for index, scope in enumerate(inference.codebase.program(path).scopes):
+            for index, scope in inference.codebase.program(path).scopes.items():
                 if scope.bases and (each := Class(path, index)) not in found:
                     family = family_of(inference, each)
                     if parent in family.ancestors or (isinstance(parent, Standard) and parent.name in family.foreign):

@@ -11,6 +11,7 @@ from audit.languages.python.names.elsewhere import text_in
 from audit.languages.python.names.inference import inference_of
 from audit.languages.python.names.lookup import Usage
 from audit.languages.python.names.values import Class, Module
+from audit.languages.python.program import read_near
 from audit.languages.python.program.model import Program, Use
 from audit.model import Unverified
 from audit.views.edits import Edit, code_edits
@@ -81,8 +82,11 @@ def _removals(package: PackageView, edit: Edit) -> Iterator[tuple[str, str, str]
     if edit.old_path != edit.new_path:
         pattern = rf"(?:import|from)\s[^\n]*\b{stem}\b|\s{stem},|\.{stem}\."
         yield paths.basename(place), pattern, pattern
-    old = inference_of(_at_base(package)).codebase.program(edit.old_path)
-    new = inference_of(package).codebase.program(edit.path) if edit.old_path == edit.new_path else None
+    if edit.old_path == edit.new_path:
+        old = edit.old.facts(read_near, edit.path, _lost_lines(edit))
+        new = inference_of(package).codebase.program(edit.path)
+    else:
+        old, new = inference_of(_at_base(package)).codebase.program(edit.old_path), None
     kept = set(_outline(new)) if new else set()
     for holder, name, kind in set(_outline(old)) - kept:
         # Other files cannot refer to the members of a class that is defined inside a function.
@@ -104,12 +108,19 @@ def _removals(package: PackageView, edit: Edit) -> Iterator[tuple[str, str, str]
         yield from ((word, "", "") for word in set(re.findall(r"\w+", edit.new_source.decode(errors="replace"))))
 
 
+def _lost_lines(edit: Edit) -> tuple[int, ...]:
+    """The old lines that were removed or indented in another way."""
+    kept = set(edit.new_source.splitlines())
+    lines = enumerate(edit.old_source.splitlines(), 1)
+    return tuple(number for number, line in lines if number in edit.removed or line not in kept)
+
+
 def _outline(program: Program) -> Iterator[tuple[str, str, str]]:
     """A (scope, name, kind) triple for each name that a file binds and for each base class that it lists."""
-    labels: list[str] = []
-    for scope in program.scopes:
+    labels: dict[int, str] = {}
+    for key, scope in program.scopes.items():
         name = f"{scope.name}()" if scope.kind == "function" else scope.name
-        labels.append(label := f"{labels[scope.parent]}.{name}" if labels else "")
+        labels[key] = label = f"{labels[scope.parent]}.{name}" if key else ""
         yield from ((label, name, scope.kind) for name in scope.fields)
         yield from ((label, base.spelling, "base") for base in scope.bases)
         for name, bindings in scope.bindings.items():
@@ -119,7 +130,7 @@ def _outline(program: Program) -> Iterator[tuple[str, str, str]]:
 
 def _members(package: PackageView, path: str, label: str) -> Iterator[str]:
     inference = inference_of(_at_base(package))
-    for index, scope in enumerate(inference.codebase.program(path).scopes):
+    for index, scope in inference.codebase.program(path).scopes.items():
         if scope.kind == "class" and label.endswith(f".{scope.name}"):
             inherited = family_of(inference, Class(path, index)).names - {*scope.bindings, *scope.fields}
             yield from (name for name in inherited if not name.endswith("__"))

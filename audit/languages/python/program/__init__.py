@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from audit.languages.python.program import definitions, expressions, statements
 from audit.languages.python.program.model import OPAQUE, Binding, Program
-from audit.languages.python.program.walking import Place, Walk
-from audit.languages.syntax import line_of, parse, source_of, text_of
+from audit.languages.python.program.walking import Extent, Place, Walk
+from audit.languages.syntax import parse, source_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -56,20 +56,25 @@ def read_program(data: bytes, lines: tuple[int, ...]) -> Program:
     return walk_file(parse(source, "python"), source, lines).program
 
 
-def walk_file(root: "Node", source: bytes, lines: tuple[int, ...] = (), outline: bool = False) -> Walk:
-    """With `outline`, the code inside functions is skipped unless it may assign an attribute or a global."""
-    walk = Walk(lines, outline)
+def read_near(data: bytes, lines: tuple[int, ...]) -> Program:
+    """Like `read_program`, and much faster: it skips the functions that have none of the lines."""
+    source = source_of(data)
+    return walk_file(parse(source, "python"), source, lines, Extent.NEAR_LINES).program
+
+
+def walk_file(root: "Node", source: bytes, lines: tuple[int, ...] = (), extent: Extent = Extent.ALL) -> Walk:
+    """For an outline, the code inside functions is skipped unless it may assign an attribute or a global."""
+    walk = Walk(lines, extent)
     word_offsets = sorted(found.start() for word in _BINDING_SEARCHES for found in word.finditer(source))
-    outline = outline and b"global " not in source
+    outline = extent is Extent.OUTLINE and b"global " not in source
     stores = [found.start() for found in re.finditer(_ATTRIBUTE_TARGET, source)] if outline else []
-    module = walk.scopes[walk.open("module", "", 0)]
+    module = walk.scopes[walk.open("module", "", 0, None)]
     for statement in root.named_children:
         walk.visit(Place(0, len(source), statement.has_error or root.is_error), statement)
         while walk.pending:
             node, place = walk.pending.pop()
             kind = node.type
-            idle = kind in _BINDING_NOTHING and not _spans_any(node, word_offsets)
-            if idle and (not lines or walk.lines.isdisjoint(range(line_of(node), node.end_point[0] + 2))):
+            if kind in _BINDING_NOTHING and not _spans_any(node, word_offsets) and not walk.is_on_lines(node):
                 continue
             if outline and walk.scopes[place.scope].kind == "function" and not _spans_any(node, stores):
                 continue

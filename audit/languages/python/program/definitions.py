@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from audit.languages.python.program.hooks import may_allow_extras, only_checks, served_by
 from audit.languages.python.program.model import OPAQUE, Binding, Term
 from audit.languages.python.program.terms import children, term_of
-from audit.languages.python.program.walking import Place, Walk
+from audit.languages.python.program.walking import Extent, Place, Walk
 from audit.languages.syntax import line_of, text_of, walk as descendants
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ def function(walk: Walk, node: "Node", place: Place) -> None:
     field = node.child_by_field_name
     header = _with_type_parameters(walk, field("type_parameters"), place)
     scope = _define(walk, node, "function", place, header)
-    if not walk.outline and (returns := field("return_type")):
+    if walk.extent is Extent.NEAR_LINES and not walk.is_on_lines(node):
+        return
+    _enter(walk, node, scope, place)
+    if walk.extent is not Extent.OUTLINE and (returns := field("return_type")):
         walk.scopes[scope] = walk.scopes[scope]._replace(returns=walk.annotation(returns, header))
     found = walk.scopes[scope]
     if found.name == "__getattr__" and not node.has_error:
@@ -34,7 +37,7 @@ def function(walk: Walk, node: "Node", place: Place) -> None:
         # A first parameter not named `self` suggests a plain function that the class body calls.
         if of_class or first == "self":
             receiver = Term("cls" if of_class else "self", scope=place.scope)
-    if not walk.outline:
+    if walk.extent is not Extent.OUTLINE:
         _parameters(walk, listed, header, Place(scope, node.end_byte), receiver)
 
 
@@ -51,6 +54,7 @@ def _parameters(walk: Walk, listed: list["Node"], outer: Place, inner: Place, va
 def class_(walk: Walk, node: "Node", place: Place) -> None:
     header = _with_type_parameters(walk, node.child_by_field_name("type_parameters"), place)
     scope = _define(walk, node, "class", place, header)
+    _enter(walk, node, scope, place)
     arguments = children(node.child_by_field_name("superclasses"))
     walk.visit(header, *arguments)
     bases = tuple(term_of(argument, header.scope) for argument in arguments)
@@ -65,7 +69,7 @@ def class_(walk: Walk, node: "Node", place: Place) -> None:
 
 def _define(walk: Walk, node: "Node", kind: str, place: Place, header: Place) -> int:
     name = text_of(node.child_by_field_name("name"))
-    scope = walk.open(kind, name, header.scope)
+    scope = walk.open(kind, name, header.scope, node)
     if (around := node.parent) and around.type == "decorated_definition":
         decorators = tuple(term_of(inner, place.scope) for line in children(around)[:-1] for inner in children(line))
         walk.scopes[scope] = walk.scopes[scope]._replace(decorators=decorators)
@@ -73,14 +77,17 @@ def _define(walk: Walk, node: "Node", kind: str, place: Place, header: Place) ->
     until = place.until if kind == "class" else 0
     walk.name(name, Binding(Term(kind, scope=scope), node.end_byte, until, line_of(node), place.hidden), place.scope)
     walk.nodes[scope] = node
-    walk.visit(Place(scope, place.until, place.expects_missing, place.skippable), node.child_by_field_name("body"))
     return scope
+
+
+def _enter(walk: Walk, node: "Node", scope: int, place: Place) -> None:
+    walk.visit(Place(scope, place.until, place.expects_missing, place.skippable), node.child_by_field_name("body"))
 
 
 def _with_type_parameters(walk: Walk, listed: "Node | None", place: Place) -> Place:
     if listed is None:
         return place
-    scope = walk.open("inline", "[]", place.scope)
+    scope = walk.open("inline", "[]", place.scope, listed)
     for parameter in children(listed):
         for name in list(map(text_of, descendants(parameter, ("identifier",))))[:1]:
             walk.name(name, Binding(Term("variable", name)), scope)
@@ -104,13 +111,14 @@ def type_alias(walk: Walk, node: "Node", place: Place) -> None:
 
 
 def lambda_(walk: Walk, node: "Node", place: Place) -> None:
-    inner = Place(walk.open("inline", "lambda", place.scope), node.end_byte, place.expects_missing, place.skippable)
+    scope = walk.open("inline", "lambda", place.scope, node)
+    inner = Place(scope, node.end_byte, place.expects_missing, place.skippable)
     _parameters(walk, children(node.child_by_field_name("parameters")), place, inner)
     walk.visit(inner, node.child_by_field_name("body"))
 
 
 def comprehension(walk: Walk, node: "Node", place: Place) -> None:
-    inner, outer = place._replace(scope=walk.open("inline", "", place.scope)), place
+    inner, outer = place._replace(scope=walk.open("inline", "", place.scope, node)), place
     walk.program.elements[node.start_byte] = term_of(node.child_by_field_name("body"), inner.scope)
     for part in children(node):
         if part.type == "for_in_clause":

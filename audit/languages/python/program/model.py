@@ -1,4 +1,4 @@
-"""The model of a Python file. Positions are byte offsets, and a scope is named by its index in `Program.scopes`."""
+"""The model of a Python file. Positions are byte offsets, and a scope is named by its key in `Program.scopes`."""
 
 from typing import NamedTuple
 
@@ -88,7 +88,8 @@ class Use(NamedTuple):
 
 
 class Program(NamedTuple):
-    scopes: list[Scope]
+    scopes: dict[int, Scope]
+    """Outer ones first. The module's key is 0, and the others are the same whichever functions a walk skips."""
     uses: list[Use]
     """The uses on the requested lines, except in code that expects a missing name (`except ImportError`)."""
     stars: list[Term]

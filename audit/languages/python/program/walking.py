@@ -1,5 +1,6 @@
 """The state of a walk over a Python syntax tree, with methods that record bindings and uses."""
 
+from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.languages.python.program.model import OPAQUE, SLOT, Binding, Program, Scope, Term, Use
@@ -14,6 +15,16 @@ _SPLATS = ("list_splat_pattern", "dictionary_splat_pattern", "list_splat")
 _MOST_UNPACKED = 20
 
 
+class Extent(Enum):
+    """How much of a file a walk records."""
+
+    ALL = auto()
+    NEAR_LINES = auto()
+    """Of a function that has none of the lines, only the name."""
+    OUTLINE = auto()
+    """The names that importers see, without types."""
+
+
 class Place(NamedTuple):
     scope: int
     until: int
@@ -25,11 +36,10 @@ class Place(NamedTuple):
 
 
 class Walk:
-    def __init__(self, lines: tuple[int, ...], outline: bool) -> None:
+    def __init__(self, lines: tuple[int, ...], extent: Extent) -> None:
         self.lines = frozenset(lines)
-        self.outline = outline
-        """Whether only the names that importers see are needed, and no types."""
-        self.program = Program([], [], [], {}, set(), {})
+        self.extent = extent
+        self.program = Program({}, [], [], {}, set(), {})
         self.scopes = self.program.scopes
         self.pending: list[tuple[Node, Place]] = []
         self.nodes: dict[int, Node] = {}
@@ -39,9 +49,13 @@ class Walk:
         self.receivers: dict[int, tuple[str, int]] = {}
         """For each method's scope, the name of its first parameter and the scope of its class."""
 
-    def open(self, kind: str, name: str, parent: int) -> int:
-        self.scopes.append(Scope(kind, name, parent, {}, {}, {}, [], set()))
-        return len(self.scopes) - 1
+    def open(self, kind: str, name: str, parent: int, node: "Node | None") -> int:
+        key = node.start_byte << 32 | node.end_byte if node else 0
+        self.scopes[key] = Scope(kind, name, parent, {}, {}, {}, [], set())
+        return key
+
+    def is_on_lines(self, node: "Node") -> bool:
+        return bool(self.lines) and not self.lines.isdisjoint(range(line_of(node), node.end_point[0] + 2))
 
     def visit(self, place: Place, *nodes: "Node | None") -> None:
         for node in reversed(nodes):
