@@ -76,8 +76,11 @@ def _stage_release(stage: Stage, tags: list[Tag]) -> list[str]:
     if not (packages := released(tags, listed, stage.tags)):
         raise ReplayError("no published package has this version or name")
     named = {package.rpartition("@")[0] for package in packages}
-    others = [package for package in listed if package["name"] not in named]
-    if (previous := previous_bare(tags, stage.tags)) and bumped_along(others, [], stage.tags):
+    previous = previous_bare(tags, stage.tags)
+    # A number that has got a tag since the previous bare one was released by that tag.
+    taken = {tag.number for tag in stage.tags if previous and previous.created <= tag.created <= tags[0].created}
+    others = [package for package in listed if package["name"] not in named and package["version"] not in taken]
+    if previous and bumped_along(others, [], stage.tags):
         stage.rewind(previous.commit, previous.created, proposed=False)
         packages += bumped_along(others, stage.audit("list")["packages"], stage.tags)
         stage.rewind(tags[0].commit, tags[0].created, proposed=False)

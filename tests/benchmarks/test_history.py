@@ -67,6 +67,7 @@ def test_a_bare_tag_releases_the_packages_whose_own_numbers_moved(project):
 
     root = {"package.json": {"private": True, "workspaces": ["packages/*"]}}
     project.publish(root | manifests(main="5.0.0", ui="3.0.0", still="1.0.0", own="1.0.0"), ["v5.0.0", "own@1.0.0"])
+    project.publish(manifests(conventions="1.43.0"), ["semconv/v1.43.0"])
     project.publish(manifests(main="5.1.0", ui="3.1.0", new="0.1.0", own="1.1.0"), ["v5.1.0"])
     command = [sys.executable, "-m", "benchmarks.history", project.path, "--tag=v5.1.0", "--commits=0"]
     out = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
