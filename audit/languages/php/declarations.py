@@ -37,6 +37,7 @@ def children(node: "Node | None", *types: str) -> list["Node"]:
 class DeclarationReader(NamedTuple):
     source: bytes
     scope: Scope
+    reads_members: bool = True
 
     def declarations(self, node: "Node") -> Iterator[Declaration]:
         for found in self._named(node, DECLARATIONS[node.type]):
@@ -71,7 +72,7 @@ class DeclarationReader(NamedTuple):
 
     def _with_members(self, declared: Declaration, node: "Node") -> Declaration:
         body, members = node.child_by_field_name("body"), list[Declaration]()
-        for child in children(body, *_MEMBERS):
+        for child in children(body, *_MEMBERS) if self.reads_members else ():
             members += self._named(child, _MEMBERS[child.type])
             for parameter in _parameter_nodes(child):
                 if self._promotion_modifiers(parameter):

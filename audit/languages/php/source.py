@@ -15,13 +15,13 @@ _INCLUDES = ("include_expression", "include_once_expression", "require_expressio
 _OPAQUE = ("anonymous_function", "arrow_function", "anonymous_class", "array_creation_expression")
 
 
-def read_php(data: bytes) -> PhpFile:
+def read_php(data: bytes, members: bool = True) -> PhpFile:
     source = source_of(data)
     root = parse(source, "php")
     scopes, declarations, aliases, includes = [Scope()], list[Declaration](), list[Alias](), list[str]()
     stubs, loaded = list[Declaration](), set[str]()
     for node in _outside_declarations(root):
-        reader = DeclarationReader(source, scopes[-1])
+        reader = DeclarationReader(source, scopes[-1], members)
         if node.type == "namespace_definition":
             scopes.append(Scope(text_of(node.child_by_field_name("name")), (), line_of(node)))
         elif node.type == "namespace_use_declaration":

@@ -36,6 +36,31 @@ class Loss(NamedTuple):
     message: str
 
 
+class Missing(NamedTuple):
+    """An old assertion that is not shown to be kept, and those that come near it."""
+
+    old: Check
+    fresh: Collection[Check]
+    """The assertions that the test did not have."""
+    alike: list[Check]
+    """The assertions about the same subject."""
+    faults: dict[Check, str]
+    """The assertions that demand as much, each with how it can pass more easily."""
+
+    def loss(self) -> Loss:
+        claim, fresh, alike, faults = self.old.claim, self.fresh, self.alike, self.faults
+        if fault := next((fault for one, fault in faults.items() if one in fresh), None):
+            return Loss(Kind.CIRCUMSTANCE, f"still asserts {_said(claim)}, but {fault}")
+        if rival := next((one for one in alike if one in fresh), None):
+            if rival.claim.relation == claim.relation and claim.expected and rival.claim.expected:
+                values = (", ".join(map(_text, one.expected)) for one in (rival.claim, claim))
+                return Loss(Kind.EXPECTATION, "expects {} where it expected {}".format(*_contrasted(*values)))
+            return Loss(Kind.EXPECTATION, f"asserts {_said(rival.claim)} where it asserted {_said(claim)}")
+        if rival := next((one for one in _nearest(claim, fresh) if implies(one.claim, claim)), None):
+            return Loss(Kind.CIRCUMSTANCE, _exchanged(claim.subject, rival.claim.subject))
+        return _gone(claim)
+
+
 class Comparison:
     """Judges old assertions against those that the change leaves.
 
@@ -47,21 +72,18 @@ class Comparison:
         self._moved = moved
         self._arrived = _by_topic(arrived)
 
-    def losses(self, old: Sequence[Check], new: Sequence[Check]) -> Iterator[Loss]:
-        return (loss for _, loss in self.lost(old, new))
-
-    def lost(self, old: Sequence[Check], new: Sequence[Check]) -> Iterator[tuple[Check, Loss]]:
+    def lost(self, old: Sequence[Check], new: Sequence[Check]) -> Iterator[Missing]:
         before, after = set(old), set(new)
         if not (missing := [check for check in old if check not in after]):
             return
         fresh, topics = dict.fromkeys(check for check in new if check not in before), _by_topic(new)
         known = {step for check in old for step in check.steps}
         for check in missing:
-            if loss := self._loss(check, topics.get(check.claim.subject.topic, []), fresh, known):
-                yield check, loss
+            if found := self._search(check, topics.get(check.claim.subject.topic, []), fresh, known):
+                yield found
 
-    def _loss(self, old: Check, own: list[Check], fresh: Collection[Check], known: set[Term]) -> Loss | None:
-        """`own` are the test's assertions on the same topic, and `fresh` all those that it did not have."""
+    def _search(self, old: Check, own: list[Check], fresh: Collection[Check], known: set[Term]) -> Missing | None:
+        """None if the assertion is kept. `own` are the test's assertions on the same topic."""
         claim, topic = old.claim, old.claim.subject.topic
         candidates = dict.fromkeys([*own, *self._arrived.get(topic, ())])
         alike = [one for one in candidates if is_same([claim.subject], [one.claim.subject])]
@@ -71,19 +93,9 @@ class Comparison:
             faults[one] = self._circumstance(old, one, known)
             if not faults[one]:
                 return None
-        nearest = sorted(fresh, key=lambda one: -len(topic & one.claim.subject.topic))[:_MOST_RIVALS]
-        if any(self._follows_source(old, one) for one in nearest):
+        if self._moved and any(self._follows_source(old, one) for one in _nearest(claim, fresh)):
             return None
-        if fault := next((fault for one, fault in faults.items() if one in fresh), None):
-            return Loss(Kind.CIRCUMSTANCE, f"still asserts {_said(claim)}, but {fault}")
-        if rival := next((one for one in alike if one in fresh), None):
-            if rival.claim.relation == claim.relation and claim.expected and rival.claim.expected:
-                values = (", ".join(map(_text, one.expected)) for one in (rival.claim, claim))
-                return Loss(Kind.EXPECTATION, "expects {} where it expected {}".format(*_contrasted(*values)))
-            return Loss(Kind.EXPECTATION, f"asserts {_said(rival.claim)} where it asserted {_said(claim)}")
-        if rival := next((one for one in nearest if implies(one.claim, claim)), None):
-            return Loss(Kind.CIRCUMSTANCE, _exchanged(claim.subject, rival.claim.subject))
-        return _gone(claim)
+        return Missing(old, fresh, alike, faults)
 
     def _circumstance(self, old: Check, new: Check, known: set[Term]) -> str:
         """How the same claim can now pass more easily, or nothing."""
@@ -111,7 +123,7 @@ class Comparison:
     def _follows_source(self, old: Check, new: Check) -> bool:
         """Whether the new assertion is the old one, fitted to a change in the code under test."""
         before, after = old.claim, new.claim
-        if not self._moved or self._new_guard(old, new) or after.subject in after.expected:
+        if self._new_guard(old, new) or after.subject in after.expected:
             return False
         terms = (before.subject, *before.expected), (after.subject, *after.expected)
         return (implies(after, before) or after.relation == before.relation) and self._is_explained(*terms)
@@ -122,6 +134,10 @@ class Comparison:
         before, after = Counter(words_in(old)), Counter(words_in(new))
         differing = " ".join((before - after) + (after - before))
         return not self._moved.isdisjoint([*re.findall(r"\w+", differing), *re.findall(COMPOUND, differing.lower())])
+
+
+def _nearest(claim: Claim, checks: Iterable[Check]) -> list[Check]:
+    return sorted(checks, key=lambda one: -len(claim.subject.topic & one.claim.subject.topic))[:_MOST_RIVALS]
 
 
 def _takes_in(new: Claim, old: Claim) -> bool:

@@ -28,7 +28,7 @@ from invariants.change.suites.files import is_named_as_test, is_test_code, stem_
 from invariants.change.suites.lineage import Pairing, is_fixture_or_vendored, lineage, suites_of, whole_lineage
 from invariants.change.suites.losses import COMPOUND, Comparison, Loss
 from invariants.change.suites.similarity import Test
-from invariants.change.suites.traced import Tracer, support_of
+from invariants.change.suites.traced import Tracer, is_implicit_support, support_of
 
 _MOST_LOSSES = 10
 _MOST_DEPENDENTS = 10
@@ -114,7 +114,7 @@ def _retention(change: ChangeView, own: list[Pairing], sides: _Sides) -> Retenti
             unread |= {test.edit.path: cause for test in (old, new) if test}
             continue
         arrived += [check for check in after if check not in before] if new and _runs(new) else []
-        if lost := [check for check, _ in Comparison((), frozenset()).lost(list(before), list(after))]:
+        if lost := [missing.old for missing in Comparison((), frozenset()).lost(list(before), list(after))]:
             doubtful.append((old, new, list(before), list(after)))
             sought.update(_names_in(check, reach, _words_of(change.old, old.edit.old_path or "")) for check in lost)
         else:
@@ -123,9 +123,9 @@ def _retention(change: ChangeView, own: list[Pairing], sides: _Sides) -> Retenti
         arrived += _arrivals(change, own, sides, sought)
         lenient, strict = Comparison(arrived, _moved_words(change)), Comparison(arrived, frozenset())
         for old, new, was, is_now in doubtful:
-            is_kept = not any(strict.losses(was, is_now))
-            losses = list(islice(lenient.losses(was, is_now), _MOST_LOSSES)) if new and not is_kept else []
-            tests[old] = Retained(old, new, losses, is_kept)
+            is_kept = not any(strict.lost(was, is_now))
+            gone = islice(lenient.lost(was, is_now), _MOST_LOSSES) if new and not is_kept else ()
+            tests[old] = Retained(old, new, [missing.loss() for missing in gone], is_kept)
     return Retention(tests, unread)
 
 
@@ -253,6 +253,9 @@ def _unedited_tests(change: ChangeView, files: set[str]) -> Iterator[Pairing]:
 def _users(change: ChangeView, edit: Edit, tests: Callable[[str], dict[str, bytes]]) -> list[str]:
     """The test files that can see the edited file, and first those that name the most of what was edited."""
     stem = paths.basename(edit.path).rpartition(".")[0]
+    needs_no_import = is_implicit_support(edit.path)
+    if not (edit.old_path or needs_no_import):
+        return []
     stem = paths.basename(paths.parent(edit.path)) if stem in ("index", "__init__") else stem
     try:
         names = _edited_definitions(edit)
@@ -260,7 +263,9 @@ def _users(change: ChangeView, edit: Edit, tests: Callable[[str], dict[str, byte
         return []
     ranked = []
     for path, source in tests(language_of(edit.language or "").name).items() if names else ():
-        if (edit.old_path and stem.encode() in source) or edit.path in support_of(change.new, path):
+        if (edit.old_path and stem.encode() in source) or (
+            needs_no_import and edit.path in support_of(change.new, path)
+        ):
             ranked.append((-sum(name in source for name in names), path))
     ranked.sort()
     # An edit that no file names, such as one to `setUp`, affects all alike, so a few files show it.

@@ -57,13 +57,18 @@ class Tracer:
 @derived
 def support_of(tree: Snapshot, path: str) -> list[str]:
     """The files such as `conftest.py` that apply to a test file without an import, the nearest first."""
-    tests = language_of(dialect_of(path) or "").part(Tests)
-    stems = [stem for stem in (tests.support_stems if tests else ()) if stem not in _INDEXES]
-    folders = [paths.parent(path)]
-    while folders[-1]:
-        folders.append(paths.parent(folders[-1]))
+    stems, folders = _support_stems(path), paths.upwards(paths.parent(path))
     names = (posixpath.join(folder, stem + posixpath.splitext(path)[1]) for folder in folders for stem in stems)
     return [name for name in names if name != path and name in tree.files]
+
+
+def is_implicit_support(path: str) -> bool:
+    return posixpath.splitext(paths.basename(path))[0] in _support_stems(path)
+
+
+def _support_stems(path: str) -> list[str]:
+    tests = language_of(dialect_of(path) or "").part(Tests)
+    return [stem for stem in (tests.support_stems if tests else ()) if stem not in _INDEXES]
 
 
 def _traces(tree: Snapshot, language: str) -> Traces:
@@ -78,6 +83,8 @@ def _traces(tree: Snapshot, language: str) -> Traces:
 @derived
 def _locate(tree: Snapshot, importer: str, module: str) -> str | None:
     """The file of test code that an import names: by its relative path, or the nearest one whose path ends so."""
+    if module.isidentifier() and module not in _modules(tree):
+        return None
     is_relative, dialects = module.startswith("."), language_of(dialect_of(importer) or "").dialects
     wanted = posixpath.normpath(posixpath.join(paths.parent(importer), module)) if is_relative else module
     wanted = _module_of(wanted) if dialect_of(wanted) else wanted

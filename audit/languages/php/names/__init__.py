@@ -18,23 +18,23 @@ def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[Unkno
     for edit in edits:
         try:
             if edit.new_path and edit.hunks:
-                usage = FileUses(package, edit.new_path)
-                for use in _new_uses(usage, edit):
+                usage, uses = _new_uses(package, edit)
+                for use in uses:
                     if (found := usage.unknown(use)) and not _was_unknown(package, edit, use, found):
                         yield found
         except Unverified as unknown:
             yield unknown
 
 
-def _new_uses(usage: FileUses, edit: Edit) -> Iterator[Use]:
+def _new_uses(package: PackageView, edit: Edit) -> tuple[FileUses, list[Use]]:
     """The uses on added lines, and the uses that resolve differently because an import or the namespace changed."""
-    old = usage.uses
     lines = edit.old_source.lower().splitlines()
     may_rebind = any(b"use " in lines[n - 1] or b"namespace " in lines[n - 1] for n in edit.removed)
     if edit.old_path and may_rebind and _rebinds_old_lines(edit, edit.old_path):
-        old = edit.old.facts(read_uses, edit.old_path)
-    meant = {use.name for use in old}
-    return (use for use in usage.uses if use.line in edit.added or use.name not in meant)
+        usage, meant = FileUses(package, edit.path), {use.name for use in edit.old.facts(read_uses, edit.old_path)}
+        return usage, [use for use in usage.uses if use.line in edit.added or use.name not in meant]
+    usage = FileUses(package, edit.path, lines=edit.added if edit.old_path else None)
+    return usage, [use for use in usage.uses if use.line in edit.added]
 
 
 def _rebinds_old_lines(edit: Edit, old_path: str) -> bool:

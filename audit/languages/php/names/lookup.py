@@ -34,11 +34,15 @@ _MOCK_METHODS = (
 
 
 class FileUses:
-    def __init__(self, package: PackageView, path: str, depth: int = 0) -> None:
+    def __init__(self, package: PackageView, path: str, depth: int = 0, lines: Iterable[int] | None = None) -> None:
+        """`depth` is the number of untyped members that type inference followed to reach this file.
+
+        With `lines`, the methods that have none of them are left out.
+        """
         anything()
-        """`depth` is the number of untyped members that type inference followed to reach this file."""
         self.package, self.path, self._depth = package, path, depth
-        self.uses = package.tree.facts(read_uses, path)
+        facts = package.tree.facts
+        self.uses = facts(read_uses, path) if lines is None else facts(read_uses, path, tuple(sorted(lines)))
         self._results: dict[int, Classes] = {}
 
     def unknown(self, use: Use, was_ours: bool = False) -> UnknownName | None:
@@ -56,18 +60,21 @@ class FileUses:
 
     def _unknown_class(self, use: Use, was_ours: bool) -> UnknownName | None:
         package, name = self.package, use.name
-        if use.kind == "import" and self._is_namespace(name):
+        if use.kind == "import" and self._is_folder(name):
             return None
         if declared_in(package.tree, self.path, name) or not has_all_sources(package, name, was_ours):
             return None
-        declared = find_type(package, name, was_ours)
-        return None if declared else self._report(use, name, "class", classes_in_namespace(package, name))
+        if find_type(package, name, was_ours) or (use.kind == "import" and self._is_prefix(name)):
+            return None
+        return self._report(use, name, "class", classes_in_namespace(package, name))
 
-    def _is_namespace(self, name: str) -> bool:
+    def _is_folder(self, name: str) -> bool:
         inside = f"{name}\\X"
         places = ((supplier.tree, root.path(inside)) for supplier, root in suppliers_of(self.package).roots(inside))
-        used = any(use.name.startswith(f"{name}\\") for use in self.uses)
-        return used or any(tree.is_folder(path.rpartition("/")[0]) for tree, path in places)
+        return any(tree.is_folder(path.rpartition("/")[0]) for tree, path in places)
+
+    def _is_prefix(self, name: str) -> bool:
+        return any(use.name.startswith(f"{name}\\") for use in self.package.tree.facts(read_uses, self.path))
 
     def _unknown_function(self, use: Use, was_ours: bool) -> UnknownName | None:
         package = self.package

@@ -1,6 +1,7 @@
 """Lists the classes, functions and members that a PHP file uses, each member with the object it is accessed on."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,15 +61,18 @@ class Use(NamedTuple):
     """The file checks whether the name exists, or creates the property by assigning to it."""
 
 
-def read_uses(data: bytes) -> tuple[Use, ...]:
-    """All uses in a file. An index in a use's `holder` always points to an earlier use."""
+def read_uses(data: bytes, lines: tuple[int, ...] | None = None) -> tuple[Use, ...]:
+    """The uses in a file, without the methods that have none of the sorted `lines` if those are given.
+
+    An index in a use's `holder` always points to an earlier use.
+    """
     reading = _Reading(source_of(data))
     pending = [(parse(reading.source, "php"), False)]
     while pending:
         node, leaving = pending.pop()
         if leaving:
             reading.leave(node)
-        elif (kind := node.type) != "ERROR":
+        elif (kind := node.type) != "ERROR" and (kind != "method_declaration" or _has_any(node, lines)):
             if kind in _ENTERED:
                 reading.enter(node)
             if kind in _LEFT or node.id in reading.loops:
@@ -84,9 +88,13 @@ def read_uses(data: bytes) -> tuple[Use, ...]:
     return tuple(use._replace(probed=True) if short_name(use.name).lower() in probed else use for use in reading.uses)
 
 
+def _has_any(node: "Node", lines: tuple[int, ...] | None) -> bool:
+    return lines is None or bisect_left(lines, line_of(node)) < bisect_left(lines, node.end_point[0] + 2)
+
+
 class _Reading:
     def __init__(self, source: bytes) -> None:
-        self.source, self.file = source, read_php(source)
+        self.source, self.file = source, read_php(source, members=False)
         imports = (found for scope in self.file.scopes for found in scope.imports if found.kind != "const")
         self.uses = [Use(kind.replace("class", "import"), name, line, exact=True) for kind, _, name, line in imports]
         self._values: dict[int, Value] = {}
