@@ -94,10 +94,12 @@ def _is_plugin(package: PackageView) -> bool:
 
 
 def _is_application(package: PackageView, top: str) -> bool:
-    """Whether the `__all__` of a top package lists the functions of console scripts, and no other name."""
+    """Whether a top package exports only the functions of console scripts, or nothing and is named as a command."""
     if (module := modules(package).get(top)) is None or module.facts.lists_more:
         return False
     listed = {name for name in module.facts.listed or () if not name.startswith("__")}
+    if top.endswith("_cli") and not module.facts.open_ended and not any(exported_names(module)):
+        return any(target.startswith(f"{top}.") for target in commands(package))
     return bool(listed) and listed <= {target.partition(":")[2] for target in commands(package)}
 
 

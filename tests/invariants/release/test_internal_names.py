@@ -74,3 +74,10 @@ def test_a_name_may_move_if_its_documented_name_still_leads_to_it(project, sourc
 def test_an_underscore_outweighs_all_unless_the_name_is_documented(project, page, level):
     before = {AID: "__all__ = ['_f']\ndef _f(): ...\n", "docs/api.md": page}
     assert _levels(project, before, {AID: "__all__ = []\n"}) == [level]
+
+
+@pytest.mark.parametrize(("top", "level"), [("", "review"), ("from .aid import g as g\n", "error")])
+def test_a_package_that_is_named_as_a_command_and_exports_nothing_is_an_application(project, top, level):
+    before = {"src/acme_cli/__init__.py": top, "src/acme_cli/aid.py": "__all__ = ['f', 'g']\n" + CODE[AID]}
+    command = COMMAND.replace("acme_retry:main", "acme_cli.aid:g")
+    assert _levels(project, before, {"src/acme_cli/aid.py": "def g(): ...\n"}, command) == [level]
