@@ -32,6 +32,7 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     Fix: remove the directive, then correct or test the code that the tool points at.
     Subject: the directive with its codes sorted and without its reason, such as `type: ignore[arg-type]`.
     A `noqa` silences nothing, and passes, if ruff's `select` has none of its rules and flake8 is not in use.
+    In a file that every run of its tools excludes, a directive is a review: an import may still lead there.
     Options: `tools` limits the check to the directives of these tools, such as `psalm`, `mypy` or `eslint`; `exclude`
     holds globs of files to leave out, from the package or from the workspace root.
     Blind to: fixtures, sample projects, vendored folders and `.min.js` files that no manifest ships; markers that
@@ -40,7 +41,7 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     `index.test-d.ts` or `types.test.ts`, under `if (false)`, or in an assertion about a type or a thrown error.
     """
     from invariants.quality.suppression.expected_errors import level_of
-    from invariants.quality.suppression.idle import is_idle
+    from invariants.quality.suppression.idle import is_excluded, is_idle
     from invariants.quality.suppression.reader import suppressions
 
     for item in suppressions(package, options.exclude):
@@ -54,4 +55,6 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
         if tools and (level := level_of(package, path, found)):
             message = f"{found.directive} silences {tools[0]}"
             message += ", unless the test is there to assert this error" if level is Level.REVIEW else ""
+            if level is Level.ERROR and is_excluded(package, path, found.tools):
+                level, message = Level.REVIEW, f"{message}, if it reads this file, which its settings exclude"
             yield Finding(found.directive, message, path, found.line, context=found.code, level=level, extent=found)

@@ -1,4 +1,4 @@
-"""Tells whether a directive names only rules that no checker runs, so that it silences nothing."""
+"""Tells whether a directive may silence nothing: no checker runs its rules, or none looks at its file."""
 
 import re
 from contextlib import suppress
@@ -8,8 +8,9 @@ from audit.model import Unverified
 from audit.tools.catalogue import tool_named
 from audit.tools.index import summaries
 from audit.tools.settings import nearest_settings
+from audit.tools.strictness import Role
 from audit.views.derived import derived
-from audit.views.package import RepositoryView
+from audit.views.package import PackageView, RepositoryView
 from invariants.quality.suppression.reader import Suppression
 
 
@@ -49,4 +50,20 @@ def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], 
             or (fact.key.endswith("select") and may_select(fact.value))
             for fact in told
         )
+    return False
+
+
+@derived
+def is_excluded(package: PackageView, path: str, tools: tuple[str, ...]) -> bool:
+    """Whether one of these tools has settings, and every way in which they are run names the file as left out."""
+    known = [name for name in tools if name in summaries()]
+    with suppress(Unverified):
+        if not any(nearest_settings(package.tree, name, package.folder) for name in known):
+            return False
+        from invariants.quality.weakened_gate.measure import obstacle
+        from invariants.quality.weakened_gate.setups import setups
+
+        uses = ((tool, setup) for tool in map(tool_named, known) for setup in setups(package, tool, package))
+        causes = [obstacle(package, tool, setup, path) for tool, setup in uses]
+        return bool(causes) and all(any(entry.role is Role.EXCLUDE for entry in entries) for entries in causes)
     return False

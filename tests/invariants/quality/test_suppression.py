@@ -126,3 +126,19 @@ def test_selecting_a_rule_does_not_make_its_old_noqa_new(project):
     project.start("python").publish({"ruff.toml": SELECT, "src/a.py": "import os  # noqa: BLE001\n"})
     project.write({"ruff.toml": SELECT.replace('"B"', '"B", "BLE"')})
     assert project.check("--changed", "--offline", "--only", "suppression").code == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({}, "review"),
+        ({"Makefile": "types:\n\tmypy .\n"}, "review"),
+        ({"mypy.ini": "[mypy]\nexclude = ^docs/\n"}, "error"),
+        ({"pyrightconfig.json": "{}"}, "error"),
+        ({"Makefile": "types:\n\tmypy .\n\tmypy --config-file other.ini tests\n", "other.ini": "[mypy]\n"}, "error"),
+    ],
+)
+def test_a_directive_in_a_file_that_its_tools_exclude_is_a_review(project, files, level):
+    settings = {"mypy.ini": "[mypy]\nexclude = ^tests/\n", "tests/test_a.py": "a = f()  # type: ignore\n"}
+    run = _audit(project.start("python").write(settings | files))
+    assert [finding["level"] for finding in run.result("suppression")["findings"]] == [level]
