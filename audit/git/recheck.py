@@ -136,12 +136,20 @@ def _call_holds(call: _Call, now: Rechecked) -> bool:
         return False
     folder = os.fsencode(call.git.folder)
     now.record[CALL, folder, call.arguments, call.stdin] = answer
-    # The files that git listed then have been looked at again already.
-    probed = {question[1:3] for question in now.record if question[0] == disk.listed_content.__name__}
-    for path in output.split(b"\0")[:-1]:
-        if (folder + b"/", path) not in probed:
-            if disk.kind(place := folder + b"/" + path, follow=False) == disk.FILE:
-                now.edited.add(decode(path))
-            elif not disk.has_kind_in(now.record, place):
+    return _are_only_edited(folder + b"/", output.split(b"\0")[:-1], now)
+
+
+def _are_only_edited(root: bytes, touched: list[bytes], now: Rechecked) -> bool:
+    """Count as edited the files that git newly reports as touched. False if one was deleted or replaced by a link.
+
+    Git's list would look the same if one were deleted later, and the audit may have no cause to open this repository.
+    So the kind of each enters the record here.
+    """
+    compared = {question[1:3] for question in now.record if question[0] == disk.listed_content.__name__}
+    for path in touched:
+        if (root, path) not in compared:
+            if not disk.keeps_its_kind(now.record, root + path):
                 return False
+            if disk.kind(root + path, follow=False) == disk.FILE:
+                now.edited.add(decode(path))
     return True

@@ -6,7 +6,7 @@ import time
 from collections.abc import Hashable
 from pathlib import Path
 
-from audit.system.inputs import Record, digest, probe, spoil
+from audit.system.inputs import Record, ask_again, digest, probe, spoil
 
 Place = Path | str | bytes
 
@@ -20,9 +20,10 @@ def kind(place: Place, *, follow: bool = True) -> str | None:
     return _kind(os.fsencode(place), follow)
 
 
-def has_kind_in(record: Record, place: bytes) -> bool:
-    """Whether a run has asked what is at a path, without following a link."""
-    return (_kind.__name__, place, False) in record
+def keeps_its_kind(record: Record, place: bytes) -> bool:
+    """Whether a path is still what the record says. If the record is silent, it says "a regular file" from now on."""
+    question = (_kind.__name__, place, False)
+    return record.setdefault(question, digest(FILE)) == ask_again(question)
 
 
 def stamped_in(record: Record) -> list[bytes]:

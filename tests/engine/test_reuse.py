@@ -180,6 +180,18 @@ def test_what_git_said_before_the_index_changed_hides_no_edit(project):
     assert not any("diff-files" in arguments for _, arguments in answers.calls)
 
 
+def test_an_edited_file_stays_an_input_if_the_audit_does_not_open_its_repository_again(project):
+    project.start("npm").commit({"a.js": "1"})
+    with recording() as record, closing(Repository(project.path, Memo())) as repository:
+        assert repository.worktree.is_file("a.js")
+    project.write({"a.js": "22"})
+    now = recheck(record, Answers(), list)
+    assert now.edited == {"a.js"}
+    assert recheck(now.record, Answers(), list)
+    project.write({"a.js": None})
+    assert not recheck(now.record, Answers(), list)
+
+
 def test_a_file_that_is_added_to_a_dated_folder_is_noticed(tmp_path):
     young = tmp_path / "young"
     young.mkdir()
