@@ -109,10 +109,16 @@ def api_change(old: PackageView, new: PackageView) -> tuple[Step, list[str], lis
 
 def _new_duties(old: PackageView, new: PackageView) -> list[str]:
     """A type that may be plain data can gain members, unless the last release of a dependent implements it."""
-    part, duties = sibling_uses_of(new), []
-    for user in dependents(new.workspace).get(new, ()) if part and part.loose_contracts else ():
+    part, duties = sibling_uses_of(new), list[str]()
+    if part is None or not (users := dependents(new.workspace).get(new)):
+        return []
+    with suppress(Unverified):
+        edited = (path for path in new.files if new.tree.blob(path) != old.tree.blob(path))
+        if not any(part.loose_duties(new, path) - part.loose_duties(old, path) for path in edited):
+            return []
+    for user in users:
         with suppress(Skipped, Unverified):
-            if part and (then := user.released) and (now := list(part.mismatches(then, new, [old]))):
+            if (then := user.released) and (now := list(part.mismatches(then, new, [old]))):
                 before = set(part.mismatches(then, old, [new]))
                 lacking = (one for one in now if one.implementer and one not in before)
                 duties += [f"{one.name} must now be implemented by {one.implementer} in {user.name}" for one in lacking]
