@@ -6,6 +6,7 @@ python -m benchmarks.replay CLONE INVARIANT[,INVARIANT] [--commits 200] [--exten
 It reads the commits from git and checks nothing out.
 """
 
+import gc
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -63,6 +64,8 @@ class Replay:
 
 @contextmanager
 def replaying(clone: Path, policy: Path | None = None) -> Iterator[Replay]:
+    # As in the command: nearly all that a run makes is kept.
+    gc.set_threshold(1_000_000, 50, 50)
     request = Request(Path.cwd(), root=clone.resolve(), policy=policy, scope=Scope(offline=True))
     with open_workspace(request) as (_, workspace):
         yield Replay(workspace)

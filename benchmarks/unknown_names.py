@@ -5,7 +5,6 @@ python -m benchmarks.unknown_names CLONE php|python|script|cpp --half tuning|rep
 Of the latest 200 commits in the language, every second one is for tuning and the others are for reporting.
 """
 
-import gc
 import hashlib
 import random
 import re
@@ -68,7 +67,8 @@ def _sites(view: RepositoryView, language: ModuleType) -> Iterator[tuple[str, Si
 def _words(replay: Replay, commits: list[str], language: ModuleType) -> set[str]:
     """Those of the first and the last commit. A name that only lived in between and gets planted counts as a miss."""
     files = (f"*{extension}" for extension in language.EXTENSIONS)
-    return set(re.findall(r"\w+", replay.git("grep", "-hI", "", commits[0], commits[-1], "--", *files)))
+    lines = set(replay.git("grep", "-hI", "", commits[0], commits[-1], "--", *files).split("\n"))
+    return {word for line in lines for word in re.findall(r"\w+", line)}
 
 
 def _plant(
@@ -112,8 +112,6 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=[""], metavar="COMMIT", help="of the half, only these")
     parser.add_argument("--no-planting", action="store_true")
     arguments = parser.parse_args()
-    # As in the command: nearly all that a run makes is kept.
-    gc.set_threshold(1_000_000, 50, 50)
     language = import_module(f"benchmarks.planting.{arguments.language}")
     alarms, planted, caught = 0, Counter[str](), Counter[str]()
     with replaying(arguments.clone) as replay:
