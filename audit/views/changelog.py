@@ -133,11 +133,16 @@ def _covers(shared: Changelog, package: PackageView) -> bool:
         )
     if stated is None or not latest:
         return not package.identity.private
-    if stated in shared.listed or any(stated.numbers[0] == version.numbers[0] for version in latest):
+    majors, bare = {version.numbers[0] for version in latest}, package.repository.releases.published.shared
+    # A package that has joined with a first number of its own is not what the old headings are about.
+    if stated < min(latest) and bare and not package.at(bare[-1].commit):
+        return False
+    if stated.numbers[0] in majors or (stated in shared.listed and not tags):
         return True
     # The version may be a new major that is not listed yet, so check whether the last release is listed.
     before = package.at(tags[-1].commit) if tags else None
-    return bool(before and real_version(before.identity.version) in shared.listed)
+    released = real_version(before.identity.version) if before else None
+    return released is not None and released in shared.listed and released.numbers[0] in majors
 
 
 def _is_superseded(own: Changelog, shared: Changelog, package: PackageView) -> bool:

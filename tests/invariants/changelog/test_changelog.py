@@ -169,3 +169,26 @@ def test_a_changelog_above_a_package_is_not_its_own_for_one_equal_number(project
     project.publish(client("1.1.0"), ["client@1.1.0"])
     project.publish(client("1.2.0"))
     assert bool(project.release("client", "--offline").findings("missing-release-notes")) == is_blocked
+
+
+@pytest.mark.parametrize(
+    ("versions", "is_blocked"),
+    [
+        (["2.9.0", "2.10.0", "3.0.0"], False),
+        ([None, None, "5.0.1"], False),
+        (["5.1.0", "5.2.0", "5.3.0"], True),
+        (["5.1.0", "5.2.0", "6.0.0"], True),
+        ([None, None, "5.3.0"], True),
+    ],
+    ids=["own numbers", "new with its own", "lockstep", "new major", "new in lockstep"],
+)
+def test_a_shared_changelog_needs_no_heading_for_a_packages_own_numbers(project, versions, is_blocked):
+    notes = "".join(f"## {version}\n\n- A change.\n\n" for version in ("5.2.0", "5.1.0", "3.0.0", "2.10.0"))
+    project.write({"package.json": {"private": True, "workspaces": ["packages/*"]}, "CHANGELOG.md": notes})
+    for main, own, tags in zip(["5.1.0", "5.2.0", "5.3.0"], versions, [["v5.1.0"], ["v5.2.0"], []], strict=True):
+        numbers = {"main": main, "ui": own}
+        project.publish(
+            {f"packages/{name}/package.json": {"name": name, "version": one} for name, one in numbers.items() if one},
+            tags,
+        )
+    assert bool(project.release("ui", "--offline").findings("missing-release-notes")) == is_blocked
