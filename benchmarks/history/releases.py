@@ -80,7 +80,9 @@ def bumped_along(
         for package in packages
         if (number := package["version"] or "").strip("0.") and "dev" not in number
         if not package["private"] and (package["name"], number) not in had
-        if not any(_likeness(tag, package) == 2 for tag in labelled)
+        if not any(
+            _likeness(tag, package) == 2 and (package["ecosystem"] == "npm" or tag.name[0] != "@") for tag in labelled
+        )
     ]
 
 
