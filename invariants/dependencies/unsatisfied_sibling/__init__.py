@@ -22,6 +22,7 @@ def unsatisfied_sibling(package: PackageView) -> Iterator[Finding | Unverified |
     A sibling's versions are its tags, its manifest's version, its branch aliases and its changelog's headings. In
     `release`, what users install must be met by a version that is released or part of this release, and must not be
     a local path. Released means tagged or, for a sibling that is tagged in another repository, listed by the registry.
+    The registry is also asked about a sibling without tags that an earlier release already required.
     `workspace:` stands for the version that the sibling has.
     Fix: correct the constraint, or release the sibling first or in the same call.
     Subject: the sibling's name.

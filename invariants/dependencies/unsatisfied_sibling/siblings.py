@@ -12,6 +12,7 @@ from audit.ecosystems.dependencies import CATALOG, Dependency, Source
 from audit.ecosystems.dependency_files import files_of
 from audit.ecosystems.files import declaring_files
 from audit.ecosystems.listings import OFFLINE, Listing
+from audit.ecosystems.published import published_dependencies
 from audit.ecosystems.queries import listing_query
 from audit.ecosystems.routes import local_path
 from audit.formats import paths
@@ -238,18 +239,35 @@ def changelog_versions(sibling: PackageView) -> list[str]:
 
 
 def is_tagged_elsewhere(sibling: PackageView) -> bool:
-    """Whether the sibling's releases are tagged in another repository, as when a monorepo is split for publishing."""
+    """Whether the sibling's releases have no tags here, as when a monorepo is split for publishing."""
     if not sibling.tags:
         if sibling.repository.references.repository.versioned:
             sibling.repository.releases.require_history()
         tagged = any(other.tags for other in sibling.workspace.packages)
-        return not tagged and (not _stated(sibling) or len(changelog_versions(sibling)) > 1)
+        if tagged:
+            return sibling.workspace.mode is Mode.RELEASE and _was_required(sibling)
+        return not _stated(sibling) or len(changelog_versions(sibling)) > 1
     last = sibling.tags[-1]
     if _stated(sibling) or last.owner or len(sibling.repository.packages) == 1 or not any(_working_versions(sibling)):
         return False
     # A branch alias may be out of date, so the changelog's versions must also be below the repository-wide tags.
     own = filter(None, map(parse_version, chain(_working_versions(sibling), changelog_versions(sibling))))
     return all(version.numbers[0] < last.version.numbers[0] for version in own)
+
+
+@derived
+def _was_required(sibling: PackageView) -> bool:
+    """Whether a published package's last release needed a sibling that has no tags, which so was published without."""
+    users = (one for one in sibling.repository.present.packages if one.tags and not one.identity.private)
+    for user in users if not sibling.identity.private else ():
+        with suppress(Skipped, Unverified):
+            if _requires(user, sibling) and (released := user.released) and _requires(released, sibling):
+                return True
+    return False
+
+
+def _requires(package: PackageView, sibling: PackageView) -> bool:
+    return any(sibling in package.workspace.named(one.ecosystem, one.name) for one in published_dependencies(package))
 
 
 def _may_precede(constraint: str, known: list[str]) -> bool:

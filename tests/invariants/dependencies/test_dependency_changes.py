@@ -139,6 +139,20 @@ def test_registry_speaks_for_a_sibling_without_tags(project, registry, headings,
     assert (result["status"], bool(result["reason"])) == (status, doubted)
 
 
+@pytest.mark.parametrize(
+    ("earlier", "listed", "status"),
+    [({"@acme/core": "^0.4.0"}, "0.5.0", "pass"), ({"@acme/core": "^0.4.0"}, "0.4.0", "fail"), ({}, "0.5.0", "fail")],
+)
+def test_registry_speaks_for_an_untagged_sibling_that_a_release_required(project, registry, earlier, listed, status):
+    registry.add("npm", "@acme/core", listed)
+    project.start("npm", "app", "app").start("npm", "core", "core").update("core/package.json", {"version": "0.4.0"})
+    project.update("app/package.json", {"version": "2.0.0", "dependencies": earlier})
+    project.publish({"package-audit.toml": registry.policy()}, ["@acme/app@2.0.0"])
+    project.update("app/package.json", {"version": "2.1.0", "dependencies": {"@acme/core": "^0.5.0"}})
+    project.update("core/package.json", {"version": "0.5.0"}).publish()
+    assert project.release("@acme/app").result("unsatisfied-sibling", "@acme/app")["status"] == status
+
+
 def test_lone_clone_cannot_judge_its_siblings(project):
     project.start("composer", "app", "app").update("app/composer.json", {"require": {"acme/core": "^2.1"}}).publish()
     result = project.check("--all", "--offline").result("unsatisfied-sibling")
