@@ -41,6 +41,7 @@ class Stage:
         self._git(self._remote, "symbolic-ref", "HEAD", f"refs/heads/{self._default}")
         self._set(self._remote, tips | {f"refs/heads/{self._default}": self._head})
         self._git(scratch, "clone", "--shared", "--no-checkout", str(self._remote), str(self._clone))
+        self._past_tips = set(self._git(source, "rev-list", "--first-parent", self._head).split())
         self.tags: list[Tag] = []
         self._objects: dict[str, str] = {}
         form = "--format=%(refname:lstrip=2) %(objectname) %(*objectname) %(creatordate:unix)"
@@ -64,8 +65,8 @@ class Stage:
         self._present = kept
         tip = f"{commit}^" if proposed else commit
         branch, tips = self._default, {self._default: tip}
-        if self._git(self._clone, "rev-list", "--max-count=1", commit, f"^{self._head}"):
-            # A release that the default branch never got, such as a backport, was the tip of a release branch.
+        if commit not in self._past_tips:
+            # A backport was the tip of a release branch, even if that was merged into the default branch later.
             then = self._git(self._clone, "rev-list", "--max-count=1", "--first-parent", f"--until={time}", self._head)
             branch, tips = _RELEASE_BRANCH, {self._default: then.strip(), _RELEASE_BRANCH: tip}
         branches = {_RELEASE_BRANCH: None, **tips}

@@ -50,12 +50,16 @@ def test_a_replay_blocks_what_was_new_on_its_day_and_sets_old_debt_aside(project
     assert out.endswith("2 commits: 1 clear, 1 blocked, 0 unverified, 0 not replayed\n")
 
 
-def test_a_backport_is_replayed_on_a_release_branch(project):
+@pytest.mark.parametrize("merged_up", [False, True])
+def test_a_backport_is_replayed_on_a_release_branch(project, monkeypatch, merged_up):
     first = project.start("composer").publish(tags=["v1.0.0"])
     project.publish({"README.md": "Retries calls."}, ["v1.1.0"])
     project.git("switch", "--quiet", "--detach", first)
     project.commit({"README.md": "Retries."})
     project.tag("v1.0.1").git("switch", "--quiet", "main")
+    if merged_up:
+        monkeypatch.setenv("GIT_COMMITTER_DATE", "2099-01-01T00:00:00Z")
+        project.git("merge", "--quiet", "--strategy=ours", "--no-edit", "v1.0.1")
     command = [sys.executable, "-m", "benchmarks.history", project.path, "--tag=v1.0.1", "--commits=0"]
     out = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
     assert "clear        release v1.0.1 (1 package, after v1.0.0)" in out
