@@ -124,13 +124,9 @@ def _covers(shared: Changelog, package: PackageView) -> bool:
     latest = [version for section in shared.versioned[:2] for version in versions_of(section)]
     if tags and tags[-1].owner:
         # One equal number may be chance, so the stable release before it must be listed too, unless the log is younger.
-        before = (
-            tag.version for tag in reversed(tags) if tag.version < tags[-1].version and not tag.version.is_prerelease
-        )
-        previous = next(before, None)
-        return tags[-1].version in latest and (
-            not previous or previous in shared.listed or previous < min(shared.listed)
-        )
+        stable = [tag.version for tag in tags if tag.version < tags[-1].version and not tag.version.is_prerelease]
+        is_last = tags[-1].version in latest
+        return is_last and (not stable or stable[-1] in shared.listed or stable[-1] < min(shared.listed))
     if stated is None or not latest:
         return not package.identity.private
     majors, bare = {version.numbers[0] for version in latest}, package.repository.releases.published.shared
