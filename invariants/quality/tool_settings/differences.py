@@ -158,7 +158,9 @@ def _of_tool(
         return
     bare = list(_bare_pairs(repository, base, tool, places, (old, new)))
     for before, after in bare:
-        yield from Comparison(tool, change, before, after, known).differences()
+        found = Comparison(tool, change, before, after, known).differences()
+        handed_down = after.settings is None and _is_left_to_packages(repository, base, tool, after.folder)
+        yield from (one._replace(outcome=Outcome.UNKNOWN) if handed_down else one for one in found)
     known |= {fact.value for place in places for fact in other_facts(base, tool.name, place)}
     yield from _of_runs(tool, change, old, _without_parts(new), known)
     yield from unrun_tests(tool, change, [*old, *(one for one, _ in bare)], [*new, *(one for _, one in bare)])
@@ -200,6 +202,14 @@ def _bare_pairs(
         earlier = projects(base.tree, tool.name, was)[1:]
         for path in (one for one in projects(repository.tree, tool.name, now)[1:] if one in earlier):
             yield bare_use(base, tool, place, path), bare_use(repository, tool, place, path)
+
+
+def _is_left_to_packages(repository: RepositoryView, base: RepositoryView, tool: Tool, folder: str) -> bool:
+    """Whether packages below a folder have got settings, and none that used the folder's is left without any."""
+    below = [one.folder for one in repository.packages if paths.within(one.folder, folder)]
+    without = [place for place in below if not _usual(repository, tool, place)]
+    is_new = any(_usual(base, tool, place) != _usual(repository, tool, place) for place in {*below} - {*without})
+    return is_new and not any(place == folder or base.tree.is_folder(place) for place in without)
 
 
 def _of_runs(

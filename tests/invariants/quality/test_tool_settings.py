@@ -277,6 +277,14 @@ def test_a_renamed_ignored_folder_may_gain_a_file_but_a_new_ignore_for_a_new_fil
     assert verdicts(project) == ["?ruff:per-file-ignores[new.py]"]
 
 
+@pytest.mark.parametrize(("heirs", "expected"), [("ab", "?"), ("a", "!")])
+def test_root_settings_that_go_down_into_every_package_are_no_proven_loss(project, heirs, expected):
+    settings = "export default [{rules: {eqeqeq: 'error'}}];\n"
+    project.start("npm", "a", "a").start("npm", "b", "b").publish({"eslint.config.mjs": settings, "README.md": ""})
+    project.write({"eslint.config.mjs": None} | {f"{name}/eslint.config.mjs": settings for name in heirs})
+    assert verdicts(project) == [f"{expected}eslint:rules.eqeqeq=none"]
+
+
 def test_a_shared_file_is_reported_once_with_its_place_and_both_values(project):
     project.start("npm", "a", "a").start("npm", "b", "b")
     shared = {f"{name}/tsconfig.json": {"extends": "../base.json"} for name in "ab"}
