@@ -36,6 +36,8 @@ SAMPLES = {
     "abyss": ("params", *["return " + "['a' => " * 500 + "1" + "]" * 500 + ";"] * 2, None),
 }
 
+CRASH = r'echo "In Factory.php line 56:\n\n  [TypeError]\n  no such callback\n\nException trace:\n"; exit(1);'
+
 
 def package(name, groups, needs=(), **more):
     """Each group is the code of its one file."""
@@ -199,6 +201,10 @@ def test_run_settles_a_doubt_in_the_package_that_has_it(project):
         (package("backend", {"di": "return nowhere();"}, ["core"]), "building di threw Call to undefined function"),
         (package("backend", keys("b"), ["core", "absent"]), "acme/absent"),
         ({"package-audit.toml": '[invariants.config-collision]\ncomposer = ["absent"]\n'}, "it exited with 127"),
+        (
+            {"package-audit.toml": f"[invariants.config-collision]\ncomposer = ['php', '-r', '{CRASH}', '--']\n"},
+            "it exited with 1: no such callback",
+        ),
     ],
 )
 @pytest.mark.needs("php", "composer")

@@ -27,6 +27,8 @@ _MERGER = "yiisoft/config"
 # Composer's output ends with general advice. The last line that matches this states the cause.
 _CAUSE = r"- \S+ \S+ (?:requires|conflicts)|(?:PHP )?(?:Fatal|Parse) error|.*curl error"
 _BEFORE_EXCEPTION = r"In \S+ line \d+:"
+_NO_MESSAGE = r"\s*(?:\[[\w\\]+\]\s*)?"
+"""A blank line, or the class of an exception, which Composer prints above its message."""
 _NO_NETWORK = r"Network disabled|allow_url_fopen"
 
 
@@ -74,7 +76,7 @@ def merged(pair: Pair, run: Run) -> tuple[list[Clash], str | None]:
     except Unverified as unknown:
         return [], str(unknown)
     if (written := ending.collected[0]) is None:
-        lines = [line.strip() for line in ending.tail(60) if line.strip()]
+        lines = [line.strip() for line in ending.tail(60) if not re.fullmatch(_NO_MESSAGE, line)]
         causes = [line for line in lines if re.match(_CAUSE, line)]
         causes = causes or [line for before, line in pairwise(lines) if re.fullmatch(_BEFORE_EXCEPTION, before)]
         if pair.upper.workspace.scope.offline and any(re.search(_NO_NETWORK, line) for line in causes):
