@@ -62,16 +62,22 @@ def edits(package: PackageView) -> Sequence[Edit]:
 
 def edits_among(change: ChangeView, changed: Sequence[str]) -> Sequence[Edit]:
     """An Edit for each of the given changed paths, whichever packages they belong to."""
+    return [edit for path in changed if (edit := _edit(change, path))]
+
+
+@derived
+def _edit(change: ChangeView, path: str) -> Edit | None:
+    """None for a link, and for the old name of a renamed file."""
     old, new, renamed = change.old, change.new, change.renamed
-    moved = set(renamed.values())
-    found = []
-    for path in changed:
-        before = path if path in old.files else renamed.get(path)
-        if path in new.files:
-            found.append(Edit(old, new, before, path))
-        elif before and path not in moved:
-            found.append(Edit(old, new, before, None))
-    return found
+    before = path if path in old.files else renamed.get(path)
+    if path in new.files:
+        return Edit(old, new, before, path)
+    return Edit(old, new, before, None) if before and path not in _old_names(change) else None
+
+
+@derived
+def _old_names(change: ChangeView) -> set[str]:
+    return set(change.renamed.values())
 
 
 @derived

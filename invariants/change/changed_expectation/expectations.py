@@ -102,7 +102,9 @@ def _vocabulary(change: ChangeView) -> list[tuple[set[str], set[str]]]:
     found = []
     for edit in edits_among(change, change.paths):
         if edit.language and not is_test_code(edit.path):
-            old, new = ({*re.findall(r"\b[A-Z]\w+", source.decode())} for source in (edit.old_source, edit.new_source))
+            old, new = (
+                {*re.findall(r"[A-Z](?<!\w.)\w+", source.decode())} for source in (edit.old_source, edit.new_source)
+            )
             found.append((old - new, new - old))
     return found
 

@@ -88,8 +88,10 @@ class _Names(NamedTuple):
 
     reached: frozenset[str]
     """The names, which such a test has to reach."""
-    written: frozenset[str]
+    in_file: frozenset[str]
     """The names and strings in the old test's own file, which a file of another package has to hold too."""
+    in_body: frozenset[str]
+    """The words in the old test's body, most of which a test of another package has to have gained."""
 
 
 @derived
@@ -116,7 +118,7 @@ def _retention(change: ChangeView, own: list[Pairing], sides: _Sides) -> Retenti
         arrived += [check for check in after if check not in before] if new and _runs(new) else []
         if lost := [missing.old for missing in Comparison((), frozenset()).lost(list(before), list(after))]:
             doubtful.append((old, new, list(before), list(after)))
-            sought.update(_names_in(check, reach, _words_of(change.old, old.edit.old_path or "")) for check in lost)
+            sought.update(_names_in(check, old, reach) for check in lost)
         else:
             tests[old] = Retained(old, new, [], bool(before))
     if doubtful:
@@ -157,30 +159,39 @@ def _runs(test: Test) -> bool:
     return all(mark.effect is Effect.FOCUSED for mark in test.case.marks)
 
 
-def _names_in(check: Check, reach: Reach | None, in_file: frozenset[str]) -> _Names:
-    subject = check.claim.subject
+def _names_in(check: Check, test: Test, reach: Reach | None) -> _Names:
+    subject, in_file = check.claim.subject, _words_of(test.edit.old, test.edit.old_path or "")
     terms = [term for term in subject.walk() if term.text in subject.topic]
     names = frozenset(term.text for term in terms if term.name and term.text not in SYNONYMS.values())
     strings = " ".join(term.text for term in terms if term.kind == "literal" and term.text[:1] == '"')
-    return _Names(names.intersection(reach.words if reach else ()), in_file & {*names, *re.findall(r"\w+", strings)})
+    reached = names.intersection(reach.words if reach else ())
+    return _Names(reached, in_file & {*names, *re.findall(r"\w+", strings)}, subject.topic & test.words)
 
 
 def _arrivals(change: ChangeView, own: list[Pairing], sides: _Sides, sought: set[_Names]) -> Iterator[Check]:
     """What the package's new tests and other packages' edited ones newly assert, if it may be one of those sought."""
     taken = set(map(id, own))
     for path, pairings in sorted(_by_file(change).items()):
-        added = [one for one in pairings if id(one) in taken and not one.old]
-        foreign = [one for one in pairings if id(one) not in taken and one.new and one.new.case.body]
-        words = _words_of(change.new, path) if foreign else frozenset()
-        wanted = {names.reached for names in sought if added or (names.written and names.written <= words)}
-        for old, new, _ in (*added, *foreign) if wanted else ():
-            if not (new and _runs(new)):
+        is_foreign = any(id(one) not in taken and one.new and one.new.words for one in pairings)
+        words = _words_of(change.new, path) if is_foreign else frozenset()
+        in_file = [names for names in sought if names.in_file and names.in_file <= words]
+        for pairing in pairings:
+            old, new, _ = pairing
+            if not (new and _runs(new)) or (old and id(pairing) in taken):
                 continue
-            if not (reach := sides.reached_after(new)) or any(map(reach.words.issuperset, wanted)):
+            wanted = sought if id(pairing) in taken else [one for one in in_file if _has_gained(old, new, one.in_body)]
+            reach = sides.reached_after(new) if wanted else None
+            if any(not reach or names.reached <= reach.words for names in wanted):
                 # The package that holds an old test reports why it cannot be traced.
                 with suppress(Unverified):
                     before = sides.before(old)
                     yield from (check for check in sides.after(new) if check not in before)
+
+
+def _has_gained(old: Test | None, new: Test, words: frozenset[str]) -> bool:
+    """Whether a test has most of these words now, and had fewer before."""
+    count = len(words & new.words)
+    return count * 2 > len(words) and not (old and count <= len(words & old.words))
 
 
 @derived

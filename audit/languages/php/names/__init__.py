@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from audit.languages.names import NameCheck, UnknownName
 from audit.languages.php.names.lookup import FileUses
 from audit.languages.php.names.removals import left_behind
+from audit.languages.php.names.text_search import is_plain_data
 from audit.languages.php.names.uses import Use, read_uses
 from audit.languages.php.source import read_php
 from audit.model import Unverified
@@ -17,7 +18,7 @@ def unknown_names(package: PackageView, edits: Sequence[Edit]) -> Iterator[Unkno
     yield from left_behind(package, edits)
     for edit in edits:
         try:
-            if edit.new_path and edit.hunks:
+            if edit.new_path and not is_plain_data(edit.new_source) and edit.hunks:
                 usage, uses = _new_uses(package, edit)
                 for use in uses:
                     if (found := usage.unknown(use)) and not _was_unknown(package, edit, use, found):
