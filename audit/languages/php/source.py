@@ -1,5 +1,6 @@
 """The namespaces, imports and declarations of a PHP file."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,17 @@ if TYPE_CHECKING:
 
 _INCLUDES = ("include_expression", "include_once_expression", "require_expression", "require_once_expression")
 _OPAQUE = ("anonymous_function", "arrow_function", "anonymous_class", "array_creation_expression")
+_DATA = rb"(?s)<\?php\s++return\b(?:[\s\d\[\],;=>.-]++|'[^'\\]*+(?:\\.[^'\\]*+)*+'|true\b|false\b|null\b)*+"
+
+
+def is_plain_data(source: bytes) -> bool:
+    """Whether a file only returns a literal, and so declares and uses nothing. Such files can have megabytes."""
+    return bool(re.fullmatch(_DATA, source))
 
 
 def read_php(data: bytes, members: bool = True) -> PhpFile:
-    source = source_of(data)
+    if is_plain_data(source := source_of(data)):
+        return PhpFile((Scope(),), (), (), (), None)
     root = parse(source, "php")
     scopes, declarations, aliases, includes = [Scope()], list[Declaration](), list[Alias](), list[str]()
     stubs, loaded = list[Declaration](), set[str]()

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from audit.languages.names import NameCheck, UnknownName
 from audit.languages.php.names.lookup import FileUses
 from audit.languages.php.names.removals import left_behind
-from audit.languages.php.names.text_search import is_plain_data
 from audit.languages.php.names.uses import Use, read_uses
-from audit.languages.php.source import read_php
+from audit.languages.php.source import is_plain_data, read_php
 from audit.model import Unverified
 from audit.views.edits import Edit
 from audit.views.package import PackageView

@@ -9,7 +9,6 @@ from audit.languages.php.facts import TYPE_KINDS, Declaration, short_name
 from audit.languages.php.names.codebase import declared_in, every_package, find_type, lowered_texts
 from audit.languages.php.names.lookup import FileUses
 from audit.languages.php.names.members import full_type
-from audit.languages.php.names.text_search import is_plain_data
 from audit.languages.php.source import read_php
 from audit.model import Unverified
 from audit.views.edits import Edit
@@ -55,7 +54,7 @@ def _searches(names: set[tuple[bool, str]]) -> list[Callable[[bytes], object]]:
 
 def _removals(package: PackageView, edit: Edit) -> Iterator[tuple[str, str, str, bool]]:
     """The kind and name of each declaration that is gone, the type that had it, and whether it was private."""
-    if not edit.old_path or is_plain_data(edit.old_source) or not edit.removed:
+    if not edit.old_path or not edit.removed:
         return
     for old in edit.old.facts(read_php, edit.old_path).declarations:
         kinds = TYPE_KINDS if old.kind in TYPE_KINDS else (old.kind,)

@@ -7,17 +7,11 @@ from audit.languages.syntax import source_of
 
 _SCALARS = KEYWORD_TYPES - {"mixed", "object", "callable", "array", "iterable", "self", "static", "parent"}
 _COLLECTION = r"(?:array|(?:non-empty-)?list|iterable)<(?:[\w|-]++, ?)?([\w\\]++)>|([\w\\]++)\[\]"
-_DATA = rb"(?s)<\?php\s++return\b(?:[\s\d\[\],;=>.-]++|'[^'\\]*+(?:\\.[^'\\]*+)*+'|true\b|false\b|null\b)*+"
 _DECLARED = (
     rb"(?:function|class|interface|trait|enum|case)\s++&?(\w++)|const\s++(?:[\w?|\\]++\s++)?(\w++)"
     rb"|(?:public|protected|var|readonly|final|\(set\))\s[\w\s?|&\\]*+\$(\w++)"
     rb"|@(?:method|property)[^\n(]*?(\w++)(?:\(|\s*\n)"
 )
-
-
-def is_plain_data(source: bytes) -> bool:
-    """Whether a file only returns a literal, and so declares and uses nothing. Such files can have megabytes."""
-    return bool(re.fullmatch(_DATA, source))
 
 
 def classes_of(written: Type) -> tuple[str, ...] | None:
