@@ -208,3 +208,9 @@ def test_a_test_may_call_functions_of_a_framework_that_the_root_installs(project
     project.start("composer", "retry").publish({"composer.json": root})
     project.write({"retry/tests/DelayTest.php": "<?php\ndataset('delays', [1]);\n"})
     assert len(project.check("--all", "--offline", "--only", "unknown-name").findings()) == found
+
+
+def test_a_file_that_returns_an_array_is_searched_unless_all_of_it_is_literal(library):
+    data = "<?php return ['it\\'s' => [1.5, null], 'new Acme\\\\Quoted' => {}];".format
+    library.write({"src/plain.php": data("true"), "src/mixed.php": data("Acme\\Mode::Slow")})
+    assert subjects(library) == ["Mode::Slow"]

@@ -383,3 +383,12 @@ def test_an_assertion_may_move_to_another_package(project):
     after = {path: text.rpartition("    assert")[0] for path, text in before.items()}
     after["shop/tests/test_sums.py"] = "def test_sums():\n    assert total(2) == 2\n    assert tax(3) == 2\n"
     assert list(audit(project, before, after)) == ["test_tax.py"]
+
+
+def test_a_set_up_that_takes_an_argument_of_the_test_is_followed_for_each_row(project):
+    test = (
+        "@pytest.fixture(autouse=True)\ndef mode(m, level):\n    m.setenv('LEVEL', level)\n"
+        "@pytest.mark.parametrize('level', ['low', 'high'])\ndef test_a():\n    assert total() == 2\n"
+    )
+    after = {"tests/test_a.py": test.replace("'high'", "'low'")}
+    assert list(audit(project, {"tests/test_a.py": test}, after)) == ["test_a.py"]
