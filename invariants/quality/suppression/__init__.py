@@ -31,7 +31,7 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     assertion instead, and is a review. It is an error there too if it is put over a line that the base has without it.
     Fix: remove the directive, then correct or test the code that the tool points at.
     Subject: the directive with its codes sorted and without its reason, such as `type: ignore[arg-type]`.
-    A `noqa` silences nothing, and passes, if ruff's `select` has none of its rules and flake8 is not in use.
+    A `noqa` silences nothing, and passes, if ruff's settings leave all of its rules off and flake8 is not in use.
     In a file that every run of its tools excludes, a directive is a review: an import may still lead there.
     Options: `tools` limits the check to the directives of these tools, such as `psalm`, `mypy` or `eslint`; `exclude`
     holds globs of files to leave out, from the package or from the workspace root.

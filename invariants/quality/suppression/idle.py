@@ -31,15 +31,18 @@ def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], 
         from invariants.quality.tool_settings.facts import settings_facts
         from invariants.quality.tool_settings.uses import runs_of
 
-        def may_select(group: str) -> bool:
+        def may_select(group: str, among: frozenset[str] = codes) -> bool:
             # A family of rules may go by two prefixes, as `TC` and `TCH` do.
-            return any(in_group(group, code) or (group[:2] == code[:2] and group[:2].isalpha()) for code in codes)
+            return any(in_group(group, code) or (group[:2] == code[:2] and group[:2].isalpha()) for code in among)
 
         written = settings_facts(repository, name, settings)
         # Without `select` the tool's defaults hold, and they change with its version.
         if all(fact.key != "select" for fact in written):
             return False
-        if any(fact.computed or (fact.key.endswith("select") and may_select(fact.value)) for fact in written):
+        # A code that the file itself ignores is off whatever it selects, but a flag can still turn it on.
+        own = (fact for fact in written if fact.path == settings and not fact.scope)
+        left = codes - {fact.value for fact in own if fact.key in ("ignore", "extend-ignore")}
+        if any(fact.computed or (fact.key.endswith("select") and may_select(fact.value, left)) for fact in written):
             return False
         if any(nearest_settings(repository.tree, other, folder) or runs_of(repository, other) for other in others):
             return False
