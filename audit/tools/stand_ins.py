@@ -24,7 +24,7 @@ from audit.views.package import PackageView, RepositoryView
 
 _PIPELINES = ("github", "gitlab")
 _MOVES = r"\b(cd|pushd|working-directory|changedir)\b"
-_VARIABLE = r"(?:\$[{(]*+|\{\{|\{env:) *+(?:\w*+\.)*+([\w@-]++)"
+_VARIABLE = re.compile(r"(?:\$[{(]*+|\{\{|\{env:) *+(?:\w*+\.)*+([\w@-]++)")
 
 
 class _Picked(NamedTuple):
@@ -92,7 +92,7 @@ class _Sieve:
 
     def _of_line(self, line: str) -> str:
         """A line without the words that differ from one package's job to the next, or "" if it is about no checker."""
-        words, named = _words(line, self._topics)
+        words, named = _words(self._present, line, self._topics)
         if not any(named):
             return line if self._name and self._name in line and re.search(_MOVES, line) else ""
         return " ".join(
@@ -102,10 +102,11 @@ class _Sieve:
         )
 
     def _may_name_package(self, word: str) -> bool:
-        return self._name in word or paths.join("", word) in self._places or bool(re.search(rf"\*|{_VARIABLE}", word))
+        return self._name in word or paths.join("", word) in self._places or "*" in word or bool(_VARIABLE.search(word))
 
 
-def _words(line: str, topics: frozenset[str]) -> tuple[list[str], list[bool]]:
+@derived
+def _words(repository: RepositoryView, line: str, topics: frozenset[str]) -> tuple[list[str], list[bool]]:
     """The words of a line, and whether each names one of the topics."""
     words = re.findall(r"(?:\$?\{\{.*?\}\}|[^\s'\",=])+", line)
     return words, [not topics.isdisjoint(re.split(r"[/@:\[\]]", word)) or word in topics for word in words]
@@ -114,12 +115,7 @@ def _words(line: str, topics: frozenset[str]) -> tuple[list[str], list[bool]]:
 @derived
 def _on_topic(repository: RepositoryView, lines: frozenset[str], topics: frozenset[str]) -> list[str]:
     """Most packages have the same topics, and most commits the same files."""
-    return [line for line in lines if _is_on_topic(repository, line, topics)]
-
-
-@derived
-def _is_on_topic(repository: RepositoryView, line: str, topics: frozenset[str]) -> bool:
-    return any(_words(line, topics)[1])
+    return [line for line in lines if any(_words(repository, line, topics)[1])]
 
 
 def _picked(lines: Iterable[tuple[str, str]]) -> _Picked:
@@ -128,7 +124,7 @@ def _picked(lines: Iterable[tuple[str, str]]) -> _Picked:
     variables = (
         paths.basename(path) if name.isdecimal() or name == "@" else name
         for path, line in found
-        for name in re.findall(_VARIABLE, line)
+        for name in _VARIABLE.findall(line)
     )
     return _Picked(found, frozenset(variables))
 

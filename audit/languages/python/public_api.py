@@ -1,5 +1,6 @@
 """Finds breaking changes in the public modules of a Python package between two releases."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from audit.languages.api_members import Caused, Rules, affects_comparison, changes, once, unreadable_file
@@ -40,6 +41,8 @@ def breaks(old: PackageView, new: PackageView, public: PublicModules) -> Iterato
         return
     yield from _unread_modules(old, new)
     yield from _unread_modules(new, old)
+    if _declares_alike(old, new):
+        return
     commands = set() if public.patterns else command_line_modules(old)
     promised = [one for one in before if public.holds(_file_name(one), ".")]
     promised = [one for one in promised if one.name not in commands or one.facts.listed is not None]
@@ -80,6 +83,19 @@ def _misplaced(before: Sequence[Module], package: PackageView) -> str | None:
 
 def _blobs(package: PackageView) -> dict[str, str | None]:
     return {name: package.tree.blob(module.path) for name, module in modules(package).items()}
+
+
+def _declares_alike(old: PackageView, new: PackageView) -> bool:
+    """Whether only values and bodies differ, as when a release only raises `__version__`."""
+    before, after = _blobs(old), _blobs(new)
+    edited = (name for name, blob in before.items() if blob != after[name])
+    try:
+        if before.keys() != after.keys() or any(modules(old)[one].facts != modules(new)[one].facts for one in edited):
+            return False
+        # A name may have gone from a sibling's module whose names this package passes on.
+        return not any(re.search(_STAR_IMPORT, new.tree.read(module.path)) for module in modules(new).values())
+    except Unverified:
+        return False
 
 
 def _module_changes(old: Module, package: PackageView, promised: Sequence[Module]) -> Iterator[Caused]:
