@@ -9,6 +9,7 @@ from audit.tools.catalogue import tool_named
 from audit.tools.index import summaries
 from audit.tools.settings import nearest_settings
 from audit.tools.strictness import Role
+from audit.tools.terms import OPERANDS
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
 from invariants.quality.suppression.reader import Suppression
@@ -31,7 +32,7 @@ def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], 
         from invariants.quality.tool_settings.facts import settings_facts
         from invariants.quality.tool_settings.uses import runs_of
 
-        def may_select(group: str, among: frozenset[str] = codes) -> bool:
+        def may_select(group: str, among: frozenset[str]) -> bool:
             # A family of rules may go by two prefixes, as `TC` and `TCH` do.
             return any(in_group(group, code) or (group[:2] == code[:2] and group[:2].isalpha()) for code in among)
 
@@ -48,9 +49,9 @@ def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], 
             return False
         told = (fact for use in runs_of(repository, name) if paths.within(folder, use.folder) for fact in use.facts)
         return not any(
-            fact.computed
+            (fact.computed and not (fact.key == OPERANDS and re.fullmatch(r"[\w./-]+", fact.value)))
             or fact.key in ("isolated", "config")
-            or (fact.key.endswith("select") and may_select(fact.value))
+            or (fact.key.endswith("select") and may_select(fact.value, left if fact in written else codes))
             for fact in told
         )
     return False

@@ -107,7 +107,7 @@ SELECT = '[lint]\nselect = ["E", "F", "B", "TCH"]\n'
         ("noqa: BLE001", {}, False),
         ("noqa: BLE001", {"Makefile": "lint:\n\truff check .\n"}, False),
         ("noqa: BLE001, F401", {}, True),
-        ("noqa: F401", {"ruff.toml": f'{SELECT}ignore = ["F401"]\n'}, False),
+        ("noqa: F401", {"ruff.toml": f'{SELECT}ignore = ["F401"]\n', "Makefile": "a:\n\truff check --fix .\n"}, False),
         ("noqa: F401", {"ruff.toml": f'{SELECT}per-file-ignores = {{"x.py" = ["F401"]}}\n'}, True),
         (
             "noqa: F401",
