@@ -1,13 +1,14 @@
 """Whether a change affects a package, through its own files or through settings that it inherits."""
 
 from audit.formats import paths
+from audit.languages.syntax import dialect_of
 from audit.pipelines.invocations import invocations
 from audit.policy.trust import is_document
 from audit.tools.programs import checker_programs
 from audit.tools.thresholds.readings import deciding_files, matters
 from audit.views.change import ChangeView
 from audit.views.derived import derived
-from audit.views.package import PackageView
+from audit.views.package import PackageView, RepositoryView
 from audit.views.touch import changed_files
 
 
@@ -19,7 +20,10 @@ def is_affected(package: PackageView) -> bool:
         glob for glob in (package.manifest.ships if package.manifest else ()) if not paths.within(glob, package.folder)
     ]
     return (
-        any(_has_changed_settings(package.change, folder) for folder in paths.upwards(package.folder))
+        any(
+            _has_changed_settings(package.repository, package.change, folder)
+            for folder in paths.upwards(package.folder)
+        )
         or any(paths.covered(path, outside) for path in (package.change.paths if outside else ()))
         or _borrows_settings(package)
     )
@@ -42,9 +46,12 @@ def _possible_settings(change: ChangeView) -> set[str]:
 
 
 @derived
-def _has_changed_settings(change: ChangeView, folder: str) -> bool:
+def _has_changed_settings(repository: RepositoryView, change: ChangeView, folder: str) -> bool:
     """Whether a file changed that may configure the packages in and below a folder. CI and scripts count as the top."""
     changed = [path for path in change.directly_in(folder) if not _is_automation(path)]
+    if folder and repository.inventory.by_folder.get(folder):
+        # A package's own source configures none of those that are nested in it.
+        changed = [path for path in changed if matters(path) or not dialect_of(path) or "/." in path]
     return not all(map(is_document, changed if folder else [*changed, *change.among(_is_automation)]))
 
 

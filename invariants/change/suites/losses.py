@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -211,7 +212,9 @@ def _said(claim: Claim) -> str:
     return " ".join(filter(None, [_short(claim.subject), relation, ", ".join(map(_short, claim.expected))]))
 
 
+@lru_cache(maxsize=256)
 def _text(term: Term) -> str:
+    """Many assertions of a test share one long step, so its text is kept."""
     return " ".join(shown(term).split())
 
 

@@ -174,7 +174,7 @@ def merged(values: Iterable[Term]) -> Term:
         for one in entries
     ]
     if all(pair.kind == "pair" for pair in pairs):
-        pairs = sorted({pair.parts[0]: pair for pair in pairs}.values(), key=lambda pair: pair.parts[0].text)
+        pairs = sorted({pair.parts[0].key: pair for pair in pairs}.values(), key=lambda pair: pair.parts[0].text)
     return Term("map", "", *pairs)
 
 
