@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 
 from audit.engine.affected import is_affected
 from audit.engine.tasks import Outcome, Task, fingerprint, holder_of, run, tasks_of
@@ -27,7 +28,26 @@ def rolled_out(task: Task, outcome: Outcome) -> Outcome:
         return outcome
     except Unverified as cause:
         debts, outcome = set(range(len(outcome.findings))), outcome._replace(unknown=[*outcome.unknown, str(cause)])
-    return outcome._replace(findings=_as_debt(outcome.findings, debts))
+    return outcome._replace(findings=_as_debt(_with_growth(task, outcome.findings, debts), debts))
+
+
+def _with_growth(task: Task, findings: list[Finding], debts: set[int]) -> list[Finding]:
+    """Says of an error that counts several problems, as a baseline does, how many more they are than at the base."""
+    growth = Counter[str]()
+    counts_several = any(found.weight > 1 for at, found in enumerate(findings) if at not in debts)
+    with suppress(Skipped, Unverified):
+        if counts_several and (base := task.package.base):
+            for found in run(task._replace(package=base)).findings:
+                growth[_carried(task, base, found)] -= found.weight
+    known = set(growth)
+    for found in findings:
+        growth[found.fingerprint] += found.weight
+    return [
+        found._replace(message=f"{found.message}, {more} more than before")
+        if at not in debts and found.fingerprint in known and 0 < (more := growth[found.fingerprint]) < found.weight
+        else found
+        for at, found in enumerate(findings)
+    ]
 
 
 def _as_debt(findings: list[Finding], debts: set[int]) -> list[Finding]:

@@ -80,7 +80,9 @@ def test_baseline_may_shrink_and_not_grow(project, entries, code):
         return f'<files psalm-version="6"><file src="src/Backoff.php">{errors}</file></files>'
 
     project.start("composer").publish({POLICY: '[invariants.baseline]\nenforce = "new"', "known.xml": baseline(2)})
-    assert project.write({"known.xml": baseline(entries)}).check().code == code
+    run = project.write({"known.xml": baseline(entries)}).check()
+    (finding,) = run.result("baseline")["findings"]
+    assert (run.code, finding["message"].endswith("from psalm, 1 more than before")) == (code, bool(code))
 
 
 @pytest.mark.parametrize("enforce", ["new", "touched"])
