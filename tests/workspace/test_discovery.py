@@ -179,6 +179,11 @@ def test_policy_includes_and_excludes(project):
     assert listed(project) == ["examples/kit", "packages/retry"]
 
 
+def scripted(code, version):
+    script = f'from setuptools import setup\n{code}\nsetup(name="a", version={version})\n'
+    return {"setup.py": script, "src/a/about.py": '__version__ = "5.1"', "VERSION": "6.0\n"}
+
+
 @pytest.mark.parametrize(
     ("files", "version"),
     [
@@ -204,6 +209,13 @@ def test_policy_includes_and_excludes(project):
             "4.0.1",
         ),
         ({"pyproject.toml": '[project]\nname = "a"\ndynamic = ["version"]'}, None),
+        (scripted('exec(open(join("src", "a", "about.py")).read(), info)', 'info["__version__"]'), "5.1"),
+        (scripted('v = re.search("= .(.*).", Path("src/a/about.py").read_text())[1]', "v"), "5.1"),
+        (scripted("from a.about import __version__", "__version__"), "5.1"),
+        (scripted("", 'open("VERSION").read().strip()'), "6.0"),
+        (scripted("from a.about import __version__", '__version__ + ".dev1"'), None),
+        (scripted('v = pick("about.py", "VERSION")', "v"), None),
+        (scripted("", "from_git()"), None),
     ],
 )
 def test_python_version_is_read_where_the_build_tool_reads_it(project, files, version):

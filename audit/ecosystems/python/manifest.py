@@ -5,13 +5,14 @@ from typing import Any
 
 from audit.ecosystems.manifest import Manifest, Manifests, Members, anchored
 from audit.ecosystems.python import canonical
-from audit.ecosystems.python.setup_script import read_setup_call, read_version
+from audit.ecosystems.python.setup_script import read_setup_call, read_version, read_version_sources
 from audit.formats import paths
 from audit.formats.documents import read_document
 from audit.formats.text import decode_text
 from audit.formats.values import dig, items, leaves, string, strings, table
+from audit.formats.versions import parse_version
 from audit.git.snapshot import Snapshot
-from audit.workspace.folders import kind_of
+from audit.workspace.folders import is_side_matter, kind_of
 
 _SHIPPING_KEYS = (
     ("hatch", "build", "targets", "wheel", "packages"),
@@ -33,7 +34,7 @@ def _describe(tree: Snapshot, folder: str) -> Manifest | None:
     elif not project:
         return None
     name = string(project, "name")
-    version = string(project, "version") or _dynamic_version(tree, folder, data)
+    version = string(project, "version") or _dynamic_version(tree, folder, data) or _scripted_version(tree, folder)
     classifiers = [line.strip().lower() for line in "\n".join(strings(project, "classifiers")).split("\n")]
     virtual = dig(tools, "uv", "package") is False or dig(tools, "poetry", "package-mode") is False
     private = virtual or name is None or any(line.startswith("private ::") for line in classifiers)
@@ -74,6 +75,17 @@ def _dynamic_version(tree: Snapshot, folder: str, data: dict[str, Any]) -> str |
         return _version_from(tree, folder, {"attr": f"{module}.__version__"})
     path = string(tools, "hatch", "version", "path") or string(tools, "pdm", "version", "path")
     return _version_from(tree, folder, {"file": path} if path else table(tools, "setuptools", "dynamic", "version"))
+
+
+def _scripted_version(tree: Snapshot, folder: str) -> str | None:
+    """The version that `setup.py` reads from a file, if the files that it may mean agree on one."""
+    script = paths.join(folder, "setup.py")
+    endings = tuple(f"/{name}" for name in tree.facts(read_version_sources, script)) if tree.is_file(script) else ()
+    named = (paths.relative(path, folder) for path in (tree.under(folder) if endings else ()))
+    files = [name for name in named if f"/{name}".endswith(endings) and not is_side_matter(paths.parent(name))]
+    versions = {_version_from(tree, folder, {"file": name}) for name in files} - {None}
+    version = versions.pop() if len(versions) == 1 else None
+    return version if parse_version(version or "") else None
 
 
 def _version_from(tree: Snapshot, folder: str, source: dict[str, Any]) -> str | None:

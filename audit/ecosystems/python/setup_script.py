@@ -44,3 +44,20 @@ def read_setup_call(data: bytes) -> dict[str, Any] | None:
                     arguments[keyword.arg or "**"] = list(literal) if isinstance(literal, tuple) else literal
             return arguments
     return None
+
+
+def read_version_sources(data: bytes) -> tuple[str, ...]:
+    """The endings of the paths from which a script may take its version: files that it names, modules that it imports.
+
+    Empty if `setup()` gets no version, or one that the script puts together from parts.
+    """
+    text = decode_text(data)
+    if not re.search(r"(?m)(?:\bversion=|[(,]\s*version *= *)[\w.]+(?:\[[^\]\n]*\]|\([^\n]*\))? *(?:[,)]|\r?$)", text):
+        return ()
+    files = re.findall(r"""['"](?:\./)?((?:[\w./-]*/)?(?:\w+\.py|(?i:version)(?:\.txt)?))['"]""", text)
+    imports = re.findall(r"(?m)^\s*from ([\w.]+) import .*\b(?:__version__|VERSION)\b", text)
+    imports += re.findall(r"\bversion\s*=\s*(\w[\w.]*)\.__version__\b", text)
+    return (
+        *(file for file in files if file != "setup.py"),
+        *(module.replace(".", "/") + end for module in imports for end in (".py", "/__init__.py")),
+    )
