@@ -10,6 +10,8 @@ class Parameter(NamedTuple):
     name: str
     passed: Literal["position", "either", "keyword", "rest", "keywords"]
     required: bool
+    type_text: str = ""
+    """A subscripted type that is the only annotation or the only default, as in `a: list[B]` or `a=list[B]`."""
 
 
 class Declaration(NamedTuple):

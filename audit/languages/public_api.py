@@ -19,7 +19,7 @@ class Break(NamedTuple):
     """The file in the new release, or None if the file was deleted."""
     line: int | None = None
     doubt: str = ""
-    """The evidence in the old release, if there is any, that the name was never meant for users."""
+    """Why the break may harm nobody, if the old release gives a reason: the name may never have been for users."""
 
 
 class PublicName(NamedTuple):

@@ -41,7 +41,7 @@ def breaking_change(package: PackageView, options: Options) -> Iterator[Finding 
             continue
         finding = Finding(found.subject, f"since {tag}, {found.message}", found.path, found.line, fix)
         if found.doubt:
-            message = f"{finding.message}; it is probably internal, as {found.doubt}"
+            message = f"{finding.message}; {found.doubt}"
             finding = finding._replace(message=message, level=Level.REVIEW)
         yield finding
 

@@ -27,6 +27,7 @@ _SPECIAL = frozenset(f"__{name}__" for name in _PROTOCOLS.split())
 _NO_CODE = {"test", "fixture", "template", "example", "benchmark"}
 # The number of positional arguments above which Pylint and Ruff object.
 _MOST_POSITIONAL = 5
+_CORRECTED = ", whose default was its type"
 _STAR_IMPORT = rb"\bimport\s*+\*\s*+(?:\n|#|\Z)"
 
 
@@ -51,7 +52,9 @@ def breaks(old: PackageView, new: PackageView, public: PublicModules) -> Iterato
     def certain(module: Module) -> Iterator[Caused]:
         for cause, found in _module_changes(module, new, promised):
             if not public.patterns and (doubt := _doubt(new, module, found.subject)):
-                doubted.append((cause, found._replace(doubt=doubt)))
+                doubted.append((cause, found._replace(doubt=f"it is probably internal, as {doubt}")))
+            elif found.message.endswith(_CORRECTED) and " and " not in found.message:
+                yield cause, found._replace(doubt="that was probably a mistyped annotation")
             else:
                 yield cause, found
 
@@ -189,7 +192,8 @@ def _parameter_changes(before: Sequence[Parameter], after: Sequence[Parameter]) 
     for parameter in after:
         earlier = predecessors.get(parameter.name)
         if parameter.required and (not earlier.required if earlier else not forwarded):
-            yield f"now requires {parameter.name}"
+            is_corrected = earlier and earlier.type_text and earlier.type_text == parameter.type_text
+            yield f"now requires {parameter.name}{_CORRECTED if is_corrected else ''}"
 
 
 def _parameter_break(old: Parameter, new: Parameter | None, place: int | None, passed: Collection[str]) -> str | None:

@@ -50,7 +50,9 @@ def parameters_of(function: "Node", is_method: bool) -> tuple[Parameter, ...]:
                 found.append(Parameter(name.lstrip("* "), "keywords" if name.startswith("**") else "rest", False))
         elif node.type not in ("comment", "line_continuation"):
             required = node.child_by_field_name("value") is None
-            found.append(
-                Parameter(name, "keyword" if starred else "position" if name[:2] == "__" else "either", required)
+            parameter = Parameter(
+                name, "keyword" if starred else "position" if name[:2] == "__" else "either", required
             )
+            only = re.fullmatch(r"\w+[:=]([\w.]+\[[^=]*\])", "".join(text_of(node).split()))
+            found.append(parameter._replace(type_text=only[1]) if only else parameter)
     return tuple(found[1:] if is_method and found and found[0].passed in ("position", "either") else found)

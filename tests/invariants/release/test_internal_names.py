@@ -81,3 +81,16 @@ def test_a_package_that_is_named_as_a_command_and_exports_nothing_is_an_applicat
     before = {"src/acme_cli/__init__.py": top, "src/acme_cli/aid.py": "__all__ = ['f', 'g']\n" + CODE[AID]}
     command = COMMAND.replace("acme_retry:main", "acme_cli.aid:g")
     assert _levels(project, before, {"src/acme_cli/aid.py": "def g(): ...\n"}, command) == [level]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "level"),
+    [
+        ("a=list[int]", "a: list[int]", "review"),
+        ("a=list[int]", "a: type[object]", "error"),
+        ("a: list[int] = []", "a: list[int]", "error"),
+        ("b, *, a=list[int]", "*, a: list[int]", "error"),
+    ],
+)
+def test_a_default_that_becomes_the_annotation_is_a_review(project, old, new, level):
+    assert _levels(project, {AID: f"def f({old}): ...\n"}, {AID: f"def f({new}): ...\n"}) == [level]
