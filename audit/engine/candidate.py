@@ -8,7 +8,7 @@ from audit.git.repository import Ref
 from audit.views.changelog import changelog_of
 from audit.views.package import PackageView, RepositoryView
 from audit.workspace.evidence import stated
-from audit.workspace.tags import TagIndex, short_name, without_release_word
+from audit.workspace.tags import short_name, without_release_word
 
 
 def stated_version(package: PackageView) -> str | None:
@@ -49,7 +49,7 @@ def tag_name(package: PackageView) -> str | None:
         return form.format(name=package.name, short=short_name(package.name), path=package.folder, version=number)
     # A package that keeps lower numbers than its group would misnumber the group's series.
     tags = package.tags
-    if tags and tags[-1].label and package.version_at(tags[-1], version) != tags[-1].version:
+    if package.is_split_off or (tags and tags[-1].label and package.version_at(tags[-1], version) != tags[-1].version):
         tags = [tag for tag in tags if tag.owner]
     if tags:
         alike = (tag for tag in tags if tag.version.numbers == version.numbers)
@@ -76,7 +76,7 @@ def released_by(repository: RepositoryView, names: Iterable[str]) -> Iterator[tu
     releases = repository.releases
     newest = max((ref.created for ref in releases.local_tags.values()), default=0)
     fresh = {name: Ref(repository.references.head or "", newest) for name in names}
-    index = TagIndex({**releases.local_tags, **fresh}, releases.local.form)
+    index = releases.index({**releases.local_tags, **fresh})
     for tag in (tag for tag in index.all if tag.name in fresh):
         covered = [package for package in repository.packages if tag in package.tags_in(index)]
         if not covered and not tag.owner:

@@ -24,8 +24,9 @@ from audit.views.change import ChangeView
 from audit.views.declaration import Invariant
 from audit.views.derived import derived, derived_property
 from audit.workspace.discovery import Choice, Decision
-from audit.workspace.evidence import Evidence
+from audit.workspace.evidence import Evidence, logged
 from audit.workspace.inventory import Inventory
+from audit.workspace.name_endings import name_endings
 from audit.workspace.names_on_disk import names_on_disk
 from audit.workspace.references import References
 from audit.workspace.releases import Releases
@@ -147,8 +148,19 @@ class PackageView(_View):
         if self.repository.references.repository.versioned:
             _ = self.last_release
 
+    @derived_property
+    def is_split_off(self) -> bool:
+        """Whether the package is tagged in a repository of its own, so that bare tags here only date its history."""
+        series = self.repository.present.series_in(self.repository.releases.published)
+        return self.manifest is not None and series.is_split_off(self.manifest)
+
     def version_at(self, tag: ReleaseTag, candidate: Version) -> Version:
-        """The tag's version, or the manifest's if it stays on a lower major or a prerelease under a shared tag."""
+        """The tag's version, or the manifest's if it stays on a lower major or a prerelease under a shared tag.
+
+        For a package that is split off, it is the changelog's.
+        """
+        if not tag.label and self.is_split_off:
+            return max(logged(self.repository.at(tag.commit).tree, self.folder), default=tag.version)
         major = tag.version.numbers[0]
         is_ahead = major > candidate.numbers[0] or (
             tag.version.numbers == candidate.numbers and tag.version > candidate
@@ -230,7 +242,8 @@ class RepositoryView(_View):
     def releases(self) -> Releases:
         if self._present:
             return self._present.releases
-        return Releases(self.references, self.workspace.policy.workspace_text("tag"))
+        form = self.workspace.policy.workspace_text("tag")
+        return Releases(self.references, form, lambda index: name_endings(index, lambda: self._evidence))
 
     @property
     def is_open(self) -> bool:
@@ -296,7 +309,7 @@ class RepositoryView(_View):
     def inventory(self) -> Inventory:
         policy = self.workspace.policy
         choice = Choice(self.prefix, policy.workspace_list("include"), policy.workspace_list("exclude"))
-        return Inventory(self.tree, choice, lambda name: self.releases.local.names(name))
+        return Inventory(self.tree, choice, lambda name: self.releases.by_form.names(name))
 
     @property
     def decisions(self) -> list[Decision]:

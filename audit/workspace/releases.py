@@ -1,6 +1,6 @@
 """The last release: the highest release tag that the commit under audit descends from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
 
@@ -15,7 +15,8 @@ _NEWEST_TAGS = 30
 
 
 class Releases:
-    def __init__(self, references: References, form: str | None) -> None:
+    def __init__(self, references: References, form: str | None, endings: Callable[[TagIndex], set[str]]) -> None:
+        self._endings = endings
         self._references, self._repository, self._form = references, references.repository, form
         self._contained: dict[str, bool] = {}
 
@@ -24,8 +25,18 @@ class Releases:
         return self._repository.refs_under("refs/tags/")
 
     @cached_property
-    def local(self) -> TagIndex:
+    def by_form(self) -> TagIndex:
+        """The local tags as their form alone reads, which needs no knowledge of the packages."""
         return TagIndex(self.local_tags, self._form)
+
+    @cached_property
+    def local(self) -> TagIndex:
+        return self.index(self.local_tags)
+
+    def index(self, tags: Mapping[str, Ref]) -> TagIndex:
+        index = self.by_form if tags is self.local_tags else TagIndex(tags, self._form)
+        endings = set() if self._form else self._endings(index)
+        return TagIndex(tags, endings=endings) if endings else index
 
     @cached_property
     def published(self) -> TagIndex:
@@ -34,7 +45,7 @@ class Releases:
         if remote is None:
             return self.local
         created = {name: ref.created for name, ref in self.local_tags.items()}
-        return TagIndex({name: Ref(commit, created.get(name, 0)) for name, commit in remote.tags.items()}, self._form)
+        return self.index({name: Ref(commit, created.get(name, 0)) for name, commit in remote.tags.items()})
 
     def require_history(self) -> None:
         """Raise Unverified if this clone may hide tags or the commits behind them."""

@@ -2,14 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from heapq import nlargest
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from audit.ecosystems.manifest import Manifest
 from audit.formats.versions import parse_version, real_version
-from audit.workspace.evidence import Evidence, stated
+from audit.model import Unverified
+from audit.workspace.evidence import Evidence, logged, stated
 from audit.workspace.series_names import BARE, SeriesNames
 from audit.workspace.tags import ReleaseTag, TagIndex, in_order, series_key
 
@@ -17,6 +20,8 @@ _MOST_SEARCHED = 3
 """The number of series to search for a package that may have moved."""
 _SETTLED = 3
 """With this many stable releases, the form that a package's tags had before them no longer matters."""
+_CHANGELOGS_SAMPLED = 24
+SPLIT_OFF = "its changelog has numbers of its own, and the root's tags date its history"
 
 
 class Claim(NamedTuple):
@@ -61,11 +66,34 @@ class Series:
         claim = max(self.claims(package), key=lambda claim: claim.tags[-1].version, default=None)
         if claim is None:
             return None
+        if self.is_split_off(package):
+            return SPLIT_OFF
         if matches := self.evidence.matches(package, claim.tags, search=True):
             return (
                 f"its {matches[0].source} had the tag's version at {', '.join(match.tag.number for match in matches)}"
             )
         return claim.reason
+
+    def is_split_off(self, package: Manifest) -> bool:
+        """Whether a package has only the bare tags, which number the root, while its changelog numbers it."""
+        if stated(package) or not package.folder or [claim.key for claim in self.claims(package)] != [BARE]:
+            return False
+        return self._bare_tags_number_the_root
+
+    @cached_property
+    def _bare_tags_number_the_root(self) -> bool:
+        """Whether two packages each had, at the highest bare tag, two recent headings with numbers that no tag has."""
+        stable = [tag for tag in self.index.shared if not tag.version.is_prerelease]
+        tagged = {tag.version.numbers for tag in self.index.shared}
+        inner = [package for package in self.names.packages if package.folder and not stated(package)]
+        if not stable or len(inner) < 2:
+            return False
+        apart = 0
+        with suppress(Unverified):
+            for package in inner[:_CHANGELOGS_SAMPLED]:
+                recent = nlargest(3, set(logged(self.evidence.at(stable[-1].commit).tree, package.folder)))
+                apart += sum(one > stable[0].version and one.numbers not in tagged for one in recent) > 1
+        return apart > 1
 
     def _direct_claims(self, package: Manifest) -> list[Claim]:
         """The claims that do not depend on those of other packages."""

@@ -27,7 +27,7 @@ class SeriesNames:
 
     def of(self, package: Manifest) -> set[str]:
         """The series that have the package's name, short name or folder."""
-        return {key for spelling in _spellings(package) for key in self._by_spelling.get(spelling, ())}
+        return {key for spelling in spellings(package) for key in self._by_spelling.get(spelling, ())}
 
     def resembles(self, key: str, package: Manifest) -> bool:
         """Whether the label of a series is part of the package's name or folder, as `sdk` is of `acme-sdk-py`."""
@@ -107,6 +107,6 @@ class SeriesNames:
         return {key: max(tag.created for tag in tags) for key, tags in self._index.series.items()}
 
 
-def _spellings(package: Manifest) -> set[str]:
+def spellings(package: Manifest) -> set[str]:
     name = package.name or ""
     return set(map(squashed, (name, short_name(name), package.folder, paths.basename(package.folder)))) - {""}

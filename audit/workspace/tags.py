@@ -61,11 +61,15 @@ def in_order(tags: Iterable[ReleaseTag]) -> list[ReleaseTag]:
 
 
 class TagIndex:
-    """The release tags among some tags. `form` is the policy's `tag`, such as `{name}@{version}`."""
+    """The release tags among some tags. `form` is the policy's `tag`, such as `{name}@{version}`.
 
-    def __init__(self, tags: Mapping[str, Ref], form: str | None = None) -> None:
+    `endings` are the labels that follow a version after a hyphen, where they would be taken for a prerelease.
+    """
+
+    def __init__(self, tags: Mapping[str, Ref], form: str | None = None, endings: Iterable[str] = ()) -> None:
         self.refs, self.form = tags, form
-        self._patterns: Iterable[str] = _FORMS
+        longest_first = sorted(endings, key=len, reverse=True)
+        self._patterns = [*(f"{_VERSION}-(?P<name>{re.escape(one)})" for one in longest_first), *_FORMS]
         if form:
             pattern = re.escape(form).replace(r"\{version\}", f"(?P<version>{VERSION_PATTERN})", 1)
             pattern, named = re.subn(r"\\\{(?:name|short|path)\\\}", "(?P<name>.+?)", pattern, count=1)

@@ -10,7 +10,7 @@ from typing import Any
 from audit.engine.catalogue import catalogue
 from audit.reports.wording import counted, printable, shortened
 from benchmarks import history
-from benchmarks.history.releases import Tag, bumped_along, previous_bare, released, releases_among
+from benchmarks.history.releases import Tag, bumped_along, name_first, previous_bare, released, releases_among
 from benchmarks.history.stage import ReplayError, Stage
 
 _CAUSED_BY_REPLAY = {
@@ -76,13 +76,14 @@ def _stage_release(stage: Stage, tags: list[Tag]) -> list[str]:
     if not (packages := released(tags, listed, stage.tags)):
         raise ReplayError("no published package has this version or name")
     named = {package.rpartition("@")[0] for package in packages}
-    previous = previous_bare(tags, stage.tags)
+    all_tags = [name_first(tag, listed) for tag in stage.tags]
+    previous = previous_bare([name_first(tag, listed) for tag in tags], all_tags)
     # A number that has got a tag since the previous bare one was released by that tag.
     taken = {tag.number for tag in stage.tags if previous and previous.created <= tag.created <= tags[0].created}
     others = [package for package in listed if package["name"] not in named and package["version"] not in taken]
-    if previous and bumped_along(others, [], stage.tags):
+    if previous and bumped_along(others, [], all_tags):
         stage.rewind(previous.commit, previous.created, proposed=False)
-        packages += bumped_along(others, stage.audit("list")["packages"], stage.tags)
+        packages += bumped_along(others, stage.audit("list")["packages"], all_tags)
         stage.rewind(tags[0].commit, tags[0].created, proposed=False)
     return packages
 

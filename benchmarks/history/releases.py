@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from audit.formats.versions import parse_version
+from audit.workspace.series import SPLIT_OFF
 
 _VERSIONED = re.compile(r"(?P<prefix>.*?)v?(?P<number>\d+\.\d+[\w.+-]*)")
 
@@ -36,17 +37,20 @@ def releases_among(tags: Iterable[Tag]) -> list[list[Tag]]:
 
 def released(release: Sequence[Tag], packages: Sequence[Mapping[str, Any]], all_tags: Sequence[Tag]) -> list[str]:
     """`NAME@VERSION` for each of the listed packages that the tags of one commit release."""
-    public = [package for package in packages if not package["private"]]
+    public = [package for package in packages if not package["private"] and package.get("evidence") != SPLIT_OFF]
     found: dict[str, str] = {}
-    for tag in release:
+    for tag in (name_first(tag, public) for tag in release):
         version = parse_version(tag.number or "")
-        rivals = [other for other in all_tags if other.number == tag.number and other != tag]
+        alike = (name_first(other, public) for other in all_tags if (tag.number or "") in other.name)
+        rivals = [other for other in alike if other.number == tag.number and other != tag]
+        is_second = tag.label and any(not rival.label and rival.created < tag.created for rival in rivals)
         # Two packages may reach one number by chance. A package with a tag of its own for it is released by that tag.
         stating = [
             package
             for package in public
             if parse_version(package["version"] or "") == version
             and not any(_likeness(rival, package) > _likeness(tag, package) for rival in rivals)
+            and not (is_second and not _likeness(tag, package))
         ]
         unnumbered = [package for package in public if not (package["version"] or "").strip("0.")]
         best = max((_likeness(tag, package) for package in public), default=0)
@@ -84,6 +88,15 @@ def bumped_along(
             _likeness(tag, package) == 2 and (package["ecosystem"] == "npm" or tag.name[0] != "@") for tag in labelled
         )
     ]
+
+
+def name_first(tag: Tag, packages: Sequence[Mapping[str, Any]]) -> Tag:
+    """`i18n@v1.1.0` for `v1.1.0-i18n`, if a package has that name. Any other tag stays as it is."""
+    for hyphen in re.finditer("-(?=[a-z][^.]*$)", "" if tag.label else tag.name):
+        turned = tag._replace(name=f"{tag.name[hyphen.end() :]}@{tag.name[: hyphen.start()]}")
+        if any(_likeness(turned, package) == 2 for package in packages):
+            return turned
+    return tag
 
 
 def _likeness(tag: Tag, package: Mapping[str, Any]) -> int:

@@ -98,7 +98,7 @@ def _disputes(repository: RepositoryView) -> tuple[dict[str, Mismatch], TagIndex
     known = dict(releases.local_tags)
     for name, mismatch in disputes.items():
         known[name] = Ref(mismatch.was, known[name].created if name in known else 0)
-    index = TagIndex(known, releases.local.form)
+    index = releases.index(known)
     tags = {tag.name: tag for tag in index.all} if disputes else {}
     recorded = ledger(repository)
     return {

@@ -16,6 +16,7 @@ from tests.support.project import PROJECT
         (["sdk==0.4.3"], {"core": None, "acme-sdk": None}, ["acme-sdk@0.4.3"]),
         (["core@1.7.0"], {"core": "1.7.0", "plugin": "1.7.0", "old": "0.1.0"}, ["core@1.7.0", "plugin@1.7.0"]),
         (["core@3.0.1"], {"core": "3.0.1", "earlier": "3.0.1"}, ["core@3.0.1"]),
+        (["v1.1.0-i18n"], {"core": "1.1.0", "i18n": "1.1.0"}, ["i18n@1.1.0"]),
         (["v2.1.0", "labs/v0.9.0"], {"core": "2.1.0", "trial": "0.9.0"}, ["core@2.1.0", "trial@0.9.0"]),
     ],
 )
@@ -31,7 +32,7 @@ def test_tags_release_the_packages_with_their_version_or_name(tags, versions, ex
         }
         for name, number in versions.items()
     ]
-    assert released(release, packages, [*release, Tag("earlier@3.0.1", "a", 1)]) == expected
+    assert released(release, packages, [*release, Tag("earlier@3.0.1", "a", 1), Tag("v1.1.0", "a", 1)]) == expected
 
 
 def test_a_nightly_snapshot_is_no_release():

@@ -202,3 +202,35 @@ def test_stray_tag_is_dropped_once_a_later_release_supersedes_it(project):
     assert project.check().findings("stray-tag") == ["stray-tag v1.0.1"]
     bump(project, "v1.0.2", retry="1.0.2")
     assert project.check().findings("stray-tag") == []
+
+
+def test_a_name_may_follow_the_number(project):
+    bump(project, "v1.0.0", "v1.0.0-rc.1-to-json", core="1.0.0", **{"to-json": "1.0.0-rc.1"})
+    bump(project, "v1.1.0", core="1.1.0")
+    bump(project, "v1.0.0-to-json", **{"to-json": "1.0.0"})
+    bump(project, **{"to-json": "1.1.0"})
+    assert planned(project, "to-json") == ("v1.0.0-to-json", "v1.1.0-to-json", [])
+    assert listed(project)["core"] == (["v{version}"], "v1.1.0")
+
+
+def test_a_prerelease_may_be_named_like_a_package(project):
+    bump(project, "v2.0.0-react", core="2.0.0-react", react="2.0.0-react")
+    assert listed(project)["core"] == listed(project)["react"] == (["v{version}"], "v2.0.0-react")
+
+
+@pytest.mark.parametrize(
+    ("logged", "expected"),
+    [
+        (["4.6.0", "4.5.0"], ("5.0.0", "acme/http@4.7.0", [])),
+        (["5.0.0", "4.5.0"], ("4.0.0", "4.7.0", ["invalid-version 4.7.0"])),
+    ],
+    ids=["own numbers", "lockstep"],
+)
+def test_split_packages_may_have_numbers_of_their_own(project, logged, expected):
+    project.start("composer", "http", "http").start("composer", "cache", "cache")
+    for tag, numbers in (("4.0.0", ["4.0.0"]), ("5.0.0", logged)):
+        notes = "".join(f"## {number}\n\n- A change.\n\n" for number in numbers)
+        project.publish({"http/CHANGELOG.md": notes, "cache/CHANGELOG.md": notes}, [tag])
+    project.publish({"http/README.md": "Sends requests."})
+    run = project.release("acme/http@4.7.0", "--offline")
+    assert (run.package()["last_release"], run.package()["tag"], run.findings("invalid-version")) == expected

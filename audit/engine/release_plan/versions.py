@@ -84,6 +84,8 @@ def _latest(package: PackageView, stable: ReleaseTag, released: PackageView) -> 
 
 def _number_at(package: PackageView, tag: ReleaseTag) -> str:
     """The version of the tag or, for a package that keeps lower numbers under shared tags, of its manifest then."""
+    if package.is_split_off:
+        return ".".join(map(str, package.version_at(tag, tag.version).numbers[:3]))
     stated = parse_version(package.identity.version or "")
     then = package.at(tag.commit) if stated and package.version_at(tag, stated) != tag.version else None
     return (then.identity.version or tag.number) if then else tag.number

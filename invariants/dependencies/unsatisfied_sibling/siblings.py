@@ -247,6 +247,8 @@ def is_tagged_elsewhere(sibling: PackageView) -> bool:
         if tagged:
             return sibling.workspace.mode is Mode.RELEASE and _was_required(sibling)
         return not _stated(sibling) or len(changelog_versions(sibling)) > 1
+    if sibling.is_split_off:
+        return True
     last = sibling.tags[-1]
     if _stated(sibling) or last.owner or len(sibling.repository.packages) == 1 or not any(_working_versions(sibling)):
         return False
