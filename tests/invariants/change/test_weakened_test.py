@@ -280,6 +280,31 @@ def test_a_pattern_may_be_tested_in_any_spelling_but_not_loosened(project):
     assert sorted(audit(project, before, after)) == ["negated.test.js", "other.test.js", "wider.test.js"]
 
 
+def test_a_number_of_calls_may_be_respelled_or_narrowed_but_not_widened(project):
+    kept = [
+        ("shouldReceive('X')->once()->with(1)", "expects('X')->with(1)"),
+        ("shouldReceive('X')->twice()", "expects('X')->times(2)"),
+        ("shouldReceive('X')->never()", "shouldNotReceive('X')"),
+        ("shouldReceive('X')->atLeast()->once()", "expects('X')"),
+        ("expects($this->exactly(1))->method('X')", "expects(self::once())->method('X')"),
+        ("expects($this->atLeastOnce())->method('X')", "expects($this->exactly(2))->method('X')"),
+    ]
+    lost = [
+        ("shouldReceive('X')->once()", "shouldReceive('X')->atLeast()->once()"),
+        ("shouldReceive('X')->twice()", "expects('X')"),
+        ("expects('X')", "expects('X')->zeroOrMoreTimes()"),
+        ("expects('X')", "expects('X')->atMost()->once()"),
+        ("expects('X')->with(1)", "shouldReceive('X')->with(1)"),
+        ("expects($this->once())->method('X')", "expects($this->atLeastOnce())->method('X')"),
+    ]
+    test = "<?php class A{0}Test extends TestCase {{ function testA() {{ $log = mock(); $log->{1}; pay($log); }} }}"
+    before, after = (
+        {f"tests/A{at}Test.php": test.format(at, code.replace("X", f"info{at}")) for at, code in enumerate(side)}
+        for side in zip(*lost, *kept, strict=True)
+    )
+    assert sorted(audit(project, before, after)) == [f"A{at}Test.php" for at in range(len(lost))]
+
+
 def test_a_mock_may_give_way_to_the_real_object_but_not_to_a_fake(project):
     test = "def test_sums():\n    assert total{}({}) == 5\n".format
     before = {f"tests/test_{name}.py": test(name, "Mock(spec=Cart)") for name in ("Cart", "FakeCart")}

@@ -20,6 +20,9 @@ _CHECKING = re.compile(r"expect[A-Z_]|(?:verify|check)(?:[A-Z_]|$)|should[A-Z_]|
 _FLUENT = {"expect", "assertThat", "assert_that", "expectTypeOf", "soft"}
 _FILLERS = {"to", "be", "been", "is", "that", "which", "has", "have", "with", "at", "of", "deep", "does", "and"}
 _MOCK_CHECKS = {"expects", "shouldReceive", "shouldHaveReceived", "shouldNotReceive", "shouldBeCalled"}
+_TIMES = {"never": "0", "shouldNotReceive": "0", "once": "1", "twice": "2", "atLeastOnce": "1"}
+_BOUNDS = {"atLeast": ">=", "atLeastOnce": ">=", "atMost": "<="}
+_COUNTING = {*_TIMES, *_BOUNDS, "times", "exactly", "between", "zeroOrMoreTimes", "any"}
 _RELATIONS = {
     "same": "be is strictequal",
     "equal": "same equals? eql? streq deep(?:strict)?equal (?:dict|list|tuple|set|sequence|multiline)equal",
@@ -86,9 +89,30 @@ def mock_claims(statement: Term) -> list[Claim]:
         if links[-1].called in _MOCK_CHECKS:
             named = (part for link in links for part in link.parts[1:2] if link.called in (*_MOCK_CHECKS, "method"))
             method = Term("list", "", *(part for part in named if part.kind == "literal"))
-            checks = (link for link in links if not link.called.startswith(("will", "and", "method", "shouldReceive")))
-            return [Claim(f"mock {link.called}", method, link.parts[1:]) for link in checks]
+            return list(_of_mock(method, links[::-1]))
     return []
+
+
+def _of_mock(method: Term, links: list[Term]) -> Iterator[Claim]:
+    """How often the method is called is a claim about a number, so that all spellings of it compare."""
+    calls, bound = Term("attribute", "calls", method), "equal"
+    first, *rest = links
+    if first.called == "expects" and first.parts[-1].called in _COUNTING:
+        # PHPUnit takes the count as the argument.
+        links = [first.parts[-1], *rest]
+    elif first.called == "expects" and first.parts[-1].kind == "literal":
+        # Mockery and Sinon take the method's name, and expect one call unless a later link gives another count.
+        links = rest
+        if _COUNTING.isdisjoint(link.called for link in rest):
+            yield Claim("equal", calls, (Term("literal", "1"),))
+    for link in links:
+        name, given = link.called, link.parts[1:]
+        bound = _BOUNDS.get(name, bound)
+        if name in _TIMES or (name in _COUNTING and len(given) == 1):
+            yield Claim(bound, calls, (Term("literal", _TIMES[name]),) if name in _TIMES else given)
+            bound = "equal"
+        elif name not in _BOUNDS and not name.startswith(("will", "and", "method", "shouldReceive")):
+            yield Claim(f"mock {name}", method, given)
 
 
 def delegated_claims(call: Term) -> list[Claim]:
