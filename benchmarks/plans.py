@@ -28,7 +28,8 @@ def _outcomes(replay: Replay, commit: str, chosen: dict[str, Version]) -> Iterat
     view = replay.view(commit)
     earlier = set(replay.git("tag", "--merged", commit).split()) - set(replay.git("tag", "--points-at", commit).split())
     vars(view.releases)["local_tags"] = {name: ref for name, ref in view.releases.local_tags.items() if name in earlier}
-    vars(view.releases).pop("local", None)
+    for index in ("by_form", "local", "published"):
+        vars(view.releases).pop(index, None)
     plan = release_plan(view.workspace)
     planned = {release.name: release for release in plan.releases}
     doubts = {doubt.name: doubt.cause for doubt in plan.unverified}
