@@ -66,7 +66,7 @@ class Description:
 
     def names(self, name: str) -> bool:
         words = words_of(name)
-        return bool(words) and (f" {' '.join(words)} " in self.phrase or "".join(words) in self.words)
+        return bool(words) and (f" {' '.join(words)} " in self.phrase or _stem("".join(words)) in self.words)
 
     def covers(self, name: str) -> bool:
         """Whether the text has all the significant words of a name, in any order."""

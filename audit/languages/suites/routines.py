@@ -15,7 +15,7 @@ _ASSERTING = re.compile(
     r"(?i:assert|expect|verif|should|snapshot)|(?:^|_)(?:REQUIRE|CHECK|FAIL)(?:_|$)|ADD_FAILURE|^_?[cC]heck(?:$|[A-Z_])"
     r"|^(?:fail\w*|raises|warns|deprecated_call|prophesize|mustCall\w*|benchmark|(?:get|find)(?:All)?By[A-Z]\w+)\Z"
 )
-_RECEIVERS = re.compile(r"(?:[\w\\]*\\)?(?:Assert|Expect)|(?:\w+\.)*assert(?:\.strict)?|expect")
+_RECEIVERS = re.compile(r"(?:[\w\\]*\\)?(?:Assert|Expect)|(?:\w+\.)*assert(?:\.strict)?|(?s:.*\.)?expect(?:\[.*\])?")
 
 
 def is_asserting(node: "Node") -> bool:

@@ -15,8 +15,9 @@ def mixed_change(package: PackageView) -> Iterator[Finding]:
     Subject: the settings file.
     Skipped: outside git.
     Blind to: a change that also has code or dependencies; tools that it does not know; settings that the description,
-    or else a commit message, announces under a title that is not about documents. A changelog alone does not make a
-    change one of documents, and the settings of the documentation site belong with them.
+    or else a commit message, announces under a title that is not about documents. A title about a formatter or a linter
+    announces them. A changelog alone does not make a change one of documents, and the settings of the documentation
+    site belong with them.
     """
     if not changed_files(package):
         return

@@ -37,9 +37,10 @@ _TOOLS = (
     r"(?:(?:[.-](?:base|build|test|baseline|dist))*(?:\.(?:json[5c]?|ya?ml|toml|ini|xml|neon|cfg))?(?:\.dist)?|"
     r"(?:\.\w+)?\.conf(?:ig)?\.\w+)|\.\w+rc\.c?js|(?:\.php-cs-fixer(?:\.dist)?|rector)\.php|noxfile\.py"
 )
-# These files fit in any change: changelogs, the settings of the documentation site, and the audit policy.
+# These files fit in any change: changelogs and their fragments, the documentation site's settings, and the policy.
 _NEUTRAL = (
     r"(?:.*/)?(?:(?:change(?:s|log)|history|news|upgrad(?:e|ing))(?:[-_][\d.x]+)?(?:\.\w+)?|(?:\.changeset|changelog\.d)/.+|"
+    r"(?:change(?:s|log)|news(?:fragments)?)/[+\d][^/]*|"
     r"mkdocs\.ya?ml|\.readthedocs\.ya?ml|\.?cspell\.json|package-audit\.(?:toml|lock))"
 )
 _MAIN_MANIFESTS = {ecosystem.manifests[0]: ecosystem for ecosystem in ECOSYSTEMS.values() if ecosystem.tool_keys}
@@ -56,9 +57,10 @@ def _is_announced(package: PackageView, settings: dict[str, str]) -> bool:
     """Whether the description, or the commit messages if there is none, say that the settings change."""
     description = package.workspace.description
     texts = [description] if description else [message for _, message in commit_messages(package)]
-    names = [paths.basename(path).lstrip(".").partition(".")[0] for path in settings]
+    names = [paths.basename(path).lstrip(".").partition(".")[0].removesuffix("-config") for path in settings]
     names += ["CI", "workflow", "pipeline", "github actions"] if "CI" in settings.values() else []
-    return any(not said.claims_documents and any(map(said.covers, names)) for said in map(Description, texts))
+    others = (said for said in map(Description, texts) if not said.claims_documents)
+    return any(said.announces_sweep or any(map(said.covers, names)) for said in others)
 
 
 @derived

@@ -75,11 +75,13 @@ def unnamed_source(package: PackageView) -> Edit | None:
 def _is_named(package: PackageView) -> bool:
     names = [package.name, short_name(package.name), paths.basename(package.folder)]
     # `vitest` stands for `vitest-runner` where no other package starts so.
-    names += [word for word in words_of(names[1])[:1] if _first_words(package.repository)[word] == 1 and word != "test"]
+    names += [word for word in words_of(names[1])[:1] if _words_at(package.repository, 0)[word] == 1 and word != "test"]
     said = _description(package.workspace)
     # A scope such as `[Mailer]` also names every package below a folder of that name.
     folders = {"".join(words_of(folder)) for folder in package.folder.split("/")} - {""}
-    return any(map(said.names, names)) or not said.scopes.isdisjoint(folders)
+    # The scope `openai` stands for `acme-plugins-openai` where no other package ends so.
+    endings = {word for word in words_of(names[1])[-1:] if _words_at(package.repository, -1)[word] == 1}
+    return any(map(said.names, names)) or not said.scopes.isdisjoint(folders | endings)
 
 
 def _is_in_title(said: Description, package: PackageView) -> bool:
@@ -89,8 +91,9 @@ def _is_in_title(said: Description, package: PackageView) -> bool:
 
 
 @derived
-def _first_words(repository: RepositoryView) -> Counter[str]:
-    return Counter(word for package in repository.packages for word in words_of(short_name(package.name))[:1])
+def _words_at(repository: RepositoryView, place: int) -> Counter[str]:
+    """How many packages have each word first, or last, in their names."""
+    return Counter(words[place] for package in repository.packages if (words := words_of(short_name(package.name))))
 
 
 def _is_file_mentioned(said: Description, edit: Edit) -> bool:

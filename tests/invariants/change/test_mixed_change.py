@@ -12,6 +12,8 @@ def test_settings_are_found_only_among_documents(project):
         (GUIDE | {"mkdocs.yml": "nav: []\n", "docs/nav.json": "{}"}, []),
         (GUIDE | {"lib/tests/fixtures/tsconfig.json": "{}"}, []),
         (CI | {"CHANGELOG.md": "# Log\n"}, []),
+        (CI | {"docs/changelog/39.misc.rst": "Fork once.\n"}, []),
+        (CI | {"docs/changelog/index.rst": "How to log a change.\n"}, [*CI]),
         (CI, []),
     ]
     for files, expected in samples:
@@ -26,3 +28,13 @@ def test_a_change_that_announces_its_settings_is_not_one_of_documents(project):
     assert project.check("--offline").findings("mixed-change") == []
     project.git("commit", "--amend", "--message", "docs: explain CI")
     assert project.check("--offline").findings("mixed-change") == [f"mixed-change {path} {path}" for path in CI]
+
+
+def test_a_title_about_a_formatter_or_the_hooks_announces_their_settings(project):
+    hooks = ".pre-commit-config.yaml"
+    project.start("python", "lib").publish()
+    project.commit(GUIDE | {hooks: "repos: []\n"}, "Start")
+    titles = {"pre-commit autoupdate": 0, "Replace prettier": 0, "docs: run prettier": 1, "Commit a guide": 1}
+    for title, count in titles.items():
+        project.git("commit", "--amend", "--message", title)
+        assert project.check("--offline").findings("mixed-change") == [f"mixed-change {hooks} {hooks}"] * count

@@ -101,6 +101,15 @@ def test_a_package_must_be_mentioned_unless_it_is_the_only_one(project, audit):
         assert audit(description) == []
 
 
+def test_a_scope_may_join_the_words_of_a_name_or_give_its_last_one(project, audit):
+    for name in ("event-bus", "acme-openai", "acme-core", "http-core"):
+        project.start("npm", name, name)
+    project.publish()
+    project.write({f"{name}/src/index.js": "go();\n" for name in ("event-bus", "acme-openai", "http-core")})
+    assert audit("fix(eventbus, openai, core): a crash") == ["http-core/src/index.js @acme/http-core"]
+    assert audit("fix(eventbus, http): a crash in OpenAI") == ["acme-openai/src/index.js @acme/acme-openai"]
+
+
 def test_what_a_formatter_does_is_no_change_and_what_follows_a_cast_is(project, audit):
     old = "import b from 'b';\nimport { y, x } from 'a';\ntype T = A | B;\nf(a as T);\ng({ 'k': `${h(1)}` }, 2);\n"
     new = 'import { x, y } from "a";\nimport b from "b";\ntype T =\n  | A\n  | B;\n'
