@@ -11,6 +11,7 @@ from audit.model import Finding, Level, Skipped, Unverified
 from audit.views.change import ChangeView
 from audit.views.declaration import Phase
 from audit.views.derived import derived
+from audit.views.doubted_tags import untagged_release
 from audit.views.package import PackageView
 from audit.views.touch import changed_files, is_substantial
 
@@ -94,7 +95,8 @@ def _old(task: Task, findings: list[Finding]) -> set[int]:
     if not is_affected(package) and not any(_is_changed(task, finding) for finding in findings):
         return set(range(len(findings)))
     before = _moved_in(task, findings)
-    if base := package.base:
+    untagged = untagged_release(package)
+    if base := package.at(untagged[1]) if untagged else package.base:
         own = (found for found in run(task._replace(package=base)).findings if not _has_moved_out(package, base, found))
         before += [found._replace(fingerprint=_carried(task, base, found)) for found in own]
     budget = Counter[str]()

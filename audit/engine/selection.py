@@ -29,11 +29,11 @@ def require_packages(root: Path, workspace: WorkspaceView) -> None:
 
 
 def everything(workspace: WorkspaceView) -> list[PackageView]:
-    """All packages, plus the root of each repository that has files outside packages or had a package removed."""
+    """All packages, plus the root of each repository that has or had files outside packages, or lost a package."""
     views = []
     for repository in workspace.repositories:
         root = repository.root
-        if root.is_root and (root.files or _lost_packages(root)):
+        if root.is_root and (root.files or _lost_packages(root) or _lost_files(root)):
             views.append(root)
         views += repository.packages
     return views
@@ -42,6 +42,12 @@ def everything(workspace: WorkspaceView) -> list[PackageView]:
 def _lost_packages(root: PackageView) -> bool:
     with suppress(Skipped, Unverified):
         return bool(departures(root))
+    return False
+
+
+def _lost_files(root: PackageView) -> bool:
+    with suppress(Skipped, Unverified):
+        return any(root.base_repository.owner(path) is root.base for path in root.change.removed)
     return False
 
 

@@ -77,19 +77,40 @@ def _trusted_changelog(package: PackageView) -> Changelog | None:
 
 def _by_changelog(package: PackageView) -> tuple[str, str] | None:
     """The label and commit at which the trusted branch's changelog first listed its newest version."""
-    changelog, repository = _trusted_changelog(package), package.repository
-    released = [section for section in changelog.versioned if not section.unreleased] if changelog else []
-    if changelog is None or not released:
+    changelog = _trusted_changelog(package)
+    if changelog is None or not (numbers := _released_in(changelog)):
         return None
-    number = released[0].versions[0]
+    commit = _first_listing(package.repository, changelog.path, numbers[0])
+    return (f"{numbers[0]} (by {changelog.name}; this clone has no tags)", commit) if commit else None
 
+
+@derived
+def untagged_release(package: PackageView) -> tuple[str, str] | None:
+    """The label and commit at which the changelog first listed the previous release, if no tag marks one."""
+    candidate = parse_version(package.candidate or "")
+    if candidate is None or package.last_release or not (changelog := _trusted_changelog(package)):
+        return None
+    earlier = (one for one in _released_in(changelog) if (version := parse_version(one)) and version < candidate)
+    number = next(earlier, None)
+    commit = _first_listing(package.repository, changelog.path, number) if number else None
+    then = package.at(commit) if commit else None
+    # Headings that arrive together show no release between them.
+    if commit and then and (log := changelog_of(then)) and candidate not in log.listed:
+        return f"{number} (by {changelog.name}; it has no tag)", commit
+    return None
+
+
+def _released_in(changelog: Changelog | None) -> list[str]:
+    sections = (section for section in changelog.versioned if not section.unreleased) if changelog else ()
+    return [number for section in sections for number in section.versions]
+
+
+def _first_listing(repository: RepositoryView, path: str, number: str) -> str | None:
     def lists_it(commit: str) -> bool:
-        then = changelog_in(repository.at(commit).tree, changelog.path)
-        return then is not None and any(number in old.versions and not old.unreleased for old in then.versioned)
+        return number in _released_in(changelog_in(repository.at(commit).tree, path))
 
-    commits = [step.commit for step in reversed(_changelog_steps(repository)) if changelog.path in step.paths]
-    first = bisect_left(commits, True, key=lists_it)
-    return (f"{number} (by {changelog.name}; this clone has no tags)", commits[first]) if commits[first:] else None
+    commits = [step.commit for step in reversed(_changelog_steps(repository)) if path in step.paths]
+    return next(iter(commits[bisect_left(commits, True, key=lists_it) :]), None)
 
 
 @derived

@@ -6,7 +6,7 @@ from audit.ecosystems.catalogue import describe
 from audit.formats import paths
 from audit.git import history
 from audit.model import Mode, Unverified
-from audit.views.doubted_tags import surer_release
+from audit.views.doubted_tags import surer_release, untagged_release
 from audit.views.package import PackageView
 from audit.workspace.folders import kinds_along
 
@@ -47,10 +47,10 @@ def _release_commits(package: PackageView, matters: PathFilter) -> Iterator[tupl
     today = package.within(package.repository.present)
     if today and mode is Mode.CHECK and (surer := surer_release(today)):
         yield surer
-    if tag:
-        yield tag.name, tag.commit
+    if last := (tag.name, tag.commit) if tag else untagged_release(package):
+        yield last
     if mode is Mode.RELEASE and references.head:
-        steps = history.first_parent_steps(references.repository, tag.commit if tag else None, references.head)
+        steps = history.first_parent_steps(references.repository, last[1] if last else None, references.head)
         relevant = (step for step in steps if any(matters(path) and _may_use(package, path) for path in step.paths))
         commits = _with_package(package, [step.commit for step in relevant])
         yield from ((commit[:7], commit) for commit in reversed(commits))

@@ -123,3 +123,19 @@ def test_debt_leaves_a_root_that_is_a_package_with_its_file(project):
     rollout(project, "new").start("python", name="top").publish({"tests/top.py": DEBT})
     run = project.write({"tests/top.py": None, "queue/tests/top.py": DEBT}).check("--all", "--only", "suppression")
     assert levels(run) == ["debt queue/tests/top.py:1", f"debt {OLD}:1"]
+
+
+def floor(percent):
+    return {".coveragerc": f"[report]\nfail_under = {percent}\n"}
+
+
+@pytest.mark.parametrize(("together", "old", "highest"), [(False, "debt", 90), (True, "error", 95)])
+def test_without_tags_the_changelog_tells_what_was_released(project, together, old, highest):
+    first, both = "## 0.9.0\n\n- Start.\n", "## 1.0.0\n\n- More.\n\n## 0.9.0\n\n- Start.\n"
+    policy = {POLICY: '[invariants.suppression]\nenforce = "new"\n'}
+    project.start("python").publish(policy | floor(95))
+    project.publish(floor(90) | {"src/old.py": DEBT, "CHANGELOG.md": both if together else first})
+    project.publish(floor(80) | {"src/a.py": "import re  # noqa: F401\n", "CHANGELOG.md": both})
+    run = project.release("acme-retry", "--offline")
+    assert levels(run) == sorted(["error src/a.py:1", f"{old} src/old.py:1"])
+    assert f"from {highest} to 80" in run.result("lowered-threshold")["findings"][0]["message"]
