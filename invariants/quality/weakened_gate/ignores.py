@@ -10,7 +10,7 @@ from audit.tools.strictness import Entry, Role
 from audit.views.package import PackageView
 from invariants.quality.tool_settings.facts import may_lose_nothing, settings_facts
 from invariants.quality.weakened_gate.measure import checks, moves
-from invariants.quality.weakened_gate.setups import PATH_ROLES, Setup, line_of
+from invariants.quality.weakened_gate.setups import PATH_ROLES, Setup, line_of, setups
 from invariants.quality.weakened_gate.weakening import Weakening
 
 
@@ -31,6 +31,8 @@ def _rules(setup: Setup) -> Iterator[tuple[str, str, str]]:
 
 def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup) -> Iterator[Weakening]:
     had, has = ({entry.said for entry in setup.entries} for setup in (old, now))
+    if not old.settings and now.settings:
+        had |= _ignored_by_own_settings(package, state, tool, now)
     hidden = {entry.key for entry in old.entries if entry.computed and entry.said not in has}
     for entry in now.entries:
         if entry.role is Role.IGNORE and entry.said not in had:
@@ -56,6 +58,19 @@ def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, n
         elif entry.role is Role.CEILING or (entry.role is Role.KEEP and not _is_kept(tool, entry, now)):
             key = entry.key if entry.value == "true" or entry.role is Role.CEILING else f"{entry.key}[{entry.value}]"
             yield Weakening(f"{tool.name}:{key}=none", f"{tool.name} has run without {key}", path, None)
+
+
+def _ignored_by_own_settings(
+    package: PackageView, state: PackageView, tool: Tool, now: Setup
+) -> set[tuple[str, str, str]]:
+    """The ignores that may have held for a run without settings, as many tools read those of each file's package."""
+    if package.is_root and not any(path.endswith(tool.checked_endings) for path in package.files):
+        # Each package answers for its own files, and the root has none.
+        return {entry.said for entry in now.entries if entry.path == now.settings}
+    own = (
+        setup for setup in setups(state, tool, state) if setup.settings and paths.within(setup.settings, state.folder)
+    )
+    return {entry.said for setup in own for entry in setup.entries if entry.path == setup.settings}
 
 
 def _may_be_harmless(package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup, key: str) -> bool:

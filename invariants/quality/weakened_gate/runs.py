@@ -220,7 +220,9 @@ def _losses(tree: Snapshot, old: _Gates, now: _Gates) -> Iterator[tuple[str, _Ca
             before, after = ([one for one in side if one.start == gate.start] for side in (held, holding))
             # A job that no longer starts is like one that is deleted, so another job may stand in for it.
             starts_at_all = not gate.lost.startswith(("if:", "when:", "a workflow"))
-            if starts_at_all and ((twin in old and twin not in now) or (before and not after)):
+            # A run that could fail on a condition may always have been allowed to, as on a nightly interpreter.
+            held_before = twin in old and not (after and any(one.key == gate.lost for one in old[twin].terms))
+            if starts_at_all and ((held_before and twin not in now) or (before and not after)):
                 yield gate.program, _ignoring(run), run
     starts, earlier = {gate.start for gate in held}, {gate.program for gate in held}
     running: dict[object, set[str]] = {}

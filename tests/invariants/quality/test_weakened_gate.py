@@ -311,3 +311,18 @@ def test_a_file_whose_ending_was_never_linted_may_be_ignored(project, settings, 
     project.write({"eslint.config.js": "export default [{ignores: ['babel.config.js']}];"})
     project.write({"Makefile": "check:\n\teslint .\n"})
     assert subjects(project) == expected
+
+
+@pytest.mark.parametrize(("others", "expected"), [(["run: pytest -x"], []), ([], ["pytest=ignored"])])
+def test_a_run_that_could_fail_on_a_condition_may_do_so_always_beside_one_that_counts(project, others, expected):
+    step = "{run: pytest, continue-on-error: %s}"
+    begin(project, "python", {CI: workflow(*others, step % "'${{ matrix.nightly }}'")})
+    assert subjects(project.write({CI: workflow(*others, step % "true")})) == expected
+
+
+@pytest.mark.parametrize(("ignored", "expected"), [('"E712"', []), ('"E712", "F401"', ["ruff:ignore=F401"])])
+def test_ignores_may_move_from_a_package_to_the_root_where_the_tool_was_started(project, ignored, expected):
+    settings = "[lint]\nignore = [%s]\n"
+    project.start("python", "retry").publish({CI: workflow("run: ruff check"), "retry/ruff.toml": settings % '"E712"'})
+    project.git("rm", "--quiet", "retry/ruff.toml")
+    assert subjects(project.write({"ruff.toml": settings % ignored})) == expected
