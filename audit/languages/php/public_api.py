@@ -87,11 +87,17 @@ def _api(package: PackageView, path: str) -> list[Symbol]:
         if isinstance(declared, Alias):
             original = lineage(package, declared.name)
             return original is None or not is_internal(original.declared)
-        return not is_internal(declared)
+        return not is_internal(declared) and not _is_test(declared)
 
     symbols = [] if facts_of(package, path).unread_line else symbols_in(package, path)
     hidden = {key_of(symbol.declared) for symbol in symbols if not is_public(symbol.declared)}
     return [symbol for symbol in symbols if is_autoloaded(symbol) and key_of(symbol.declared) not in hidden]
+
+
+def _is_test(declared: Declaration) -> bool:
+    """Whether a class is a test that lies beside the source. An abstract one may be meant for users to extend."""
+    is_named = declared.name.endswith("Test") and any(base.endswith("TestCase") for base in declared.extends)
+    return is_named and "abstract" not in declared.modifiers
 
 
 def _faults(symbol: Symbol, new: PackageView) -> Iterator[Fault]:

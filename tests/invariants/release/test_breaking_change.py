@@ -13,6 +13,10 @@ BREAKS = {
     ),
     "class A {public int $p;}": ("class A {public readonly int $p;}", "A::$p became read-only"),
     "class A {const X=1, Y=2;}": ("class A {const X=1;}", "A::Y was removed"),
+    "abstract class ATest extends TestCase {function f(){}}": (
+        "abstract class ATest extends TestCase {function f($a){}}",
+        "ATest::f() now requires the parameter $a",
+    ),
     "enum A {case X; case Y;}": ("enum A {case X;}", "A::Y was removed"),
     "function f($a){}": ("function f($a, $b){}", "Acme\\f() now requires the parameter $b"),
     "function f($a, $b=1, $c=2){}": ("function f($a, $c=2){}", "Acme\\f() lost the parameter $b"),
@@ -56,6 +60,7 @@ BREAKS = {
     ),
 }
 HARMLESS = {
+    "class ATest extends TestCase {function testA(){}}": "class ATest extends TestCase {function testA($a){}}",
     "class A {function g(){}}": "class B {function g(){}} class_exists(B::class); if (false) {class A {}}",
     "interface I {function f(int $a);} class A implements I {function f($a){}}": (
         "interface I {function f(int $a);} class A implements I {function f(int $a){}}"
