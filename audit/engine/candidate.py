@@ -49,7 +49,7 @@ def tag_name(package: PackageView) -> str | None:
         return form.format(name=package.name, short=short_name(package.name), path=package.folder, version=number)
     # A package that keeps lower numbers than its group would misnumber the group's series.
     tags = package.tags
-    if package.is_split_off or (tags and tags[-1].label and package.version_at(tags[-1], version) != tags[-1].version):
+    if package.is_split_off or (tags and package.version_at(tags[-1], version).numbers != tags[-1].version.numbers):
         tags = [tag for tag in tags if tag.owner]
     if tags:
         alike = (tag for tag in tags if tag.version.numbers == version.numbers)

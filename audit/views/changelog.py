@@ -1,5 +1,6 @@
 """Finds a package's changelog, its own or one shared with other packages, and its changelog fragments."""
 
+import re
 from functools import cached_property
 from itertools import pairwise
 
@@ -102,10 +103,22 @@ def _in_folder(tree: Snapshot, folder: str) -> Changelog | None:
             certain = name.lower().startswith("change")
             if (place == folder or certain) and (changelog := _read(tree, tree.resolve(path) or path)):
                 if changelog.sections:
-                    return changelog
+                    return _continuation(tree, path, changelog) or changelog
                 # Without a release in it, a page such as HISTORY.md may be about anything.
                 empty = empty or (changelog if certain and place == folder else None)
     return empty
+
+
+def _continuation(tree: Snapshot, path: str, changelog: Changelog) -> Changelog | None:
+    """The file of the highest release line, such as `CHANGELOG-3.1.md`, if the plain file stopped before that line."""
+    stem, folder = paths.basename(path).partition(".")[0], paths.parent(path)
+    named = (
+        re.fullmatch(rf"{re.escape(stem)}[-_]v?(\d+)(\.\d+)?(?:\.x)?\.[a-z]+", name) for name in tree.names(folder)
+    )
+    lines = [(line, one[0]) for one in named if one and (line := parse_version(one[1] + (one[2] or ".0")))]
+    if not lines or not changelog.listed or max(lines)[0].numbers <= max(changelog.listed).numbers:
+        return None
+    return changelog_in(tree, paths.join(folder, max(lines)[1]))
 
 
 def changelog_in(tree: Snapshot, path: str) -> Changelog | None:
@@ -133,7 +146,7 @@ def _covers(shared: Changelog, package: PackageView) -> bool:
     # A package that has joined with a first number of its own is not what the old headings are about.
     if stated < min(latest) and bare and not package.at(bare[-1].commit):
         return False
-    if stated.numbers[0] in majors or (stated in shared.listed and not tags):
+    if stated.numbers[0] in majors or (stated in shared.listed and not tags and not bare):
         return True
     # The version may be a new major that is not listed yet, so check whether the last release is listed.
     before = package.at(tags[-1].commit) if tags else None

@@ -136,7 +136,8 @@ class PackageView(_View):
         self.repository.require_git()
         below = parse_version(self.candidate or "")
         tags = [tag for tag in self.tags if below is None or self.version_at(tag, below) < below]
-        tag = self.repository.releases.last(tags)
+        # A prerelease answers for what came since the one before. The stable release then answers for all of them.
+        tag = self.repository.releases.last(tags, any_stage=below is not None and below.is_prerelease)
         tag = tag if tag and self.at(tag.commit) else None
         if self.manifest and self.repository is self.repository.present:
             self.repository.unclaimed_tags.require_none(self.manifest, tag, below)

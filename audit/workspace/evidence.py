@@ -106,6 +106,17 @@ class Evidence:
         versions = [version for tag in sample if (version := stated(self.manifest_at(package, tag)))]
         return versions if len(versions) == len(set(versions)) > 1 else []
 
+    def has_risen(self, package: Manifest, tags: Sequence[ReleaseTag]) -> bool:
+        """Whether the package had a lower version at some earlier tag than at the highest. Ever fewer are sampled."""
+        earlier = (tags[-1 - 2**power] for power in range((len(tags) - 1).bit_length())) if tags else ()
+        last = stated(self.manifest_at(package, tags[-1])) if tags else None
+        for tag in earlier:
+            if last is None or (version := stated(self.manifest_at(package, tag))) is None:
+                return False
+            if version < last:
+                return True
+        return False
+
 
 def _highest(tags: Sequence[ReleaseTag], count: int) -> list[ReleaseTag]:
     """One tag for each of the highest versions, highest first."""

@@ -66,14 +66,17 @@ class Releases:
         reason = history.last_move(repository, f"refs/remotes/{repository.remote}/{trusted.branch}")
         return "--no-tags" in reason and "refs/tags/" not in reason
 
-    def last(self, tags: Sequence[ReleaseTag]) -> ReleaseTag | None:
-        """The last release among one package's tags, which come from the lowest version to the highest."""
+    def last(self, tags: Sequence[ReleaseTag], any_stage: bool = False) -> ReleaseTag | None:
+        """The last release among one package's tags, which come from the lowest version to the highest.
+
+        A prerelease counts only if there is no stable release, or with `any_stage`.
+        """
         self.require_history()
         if self._references.head is None:
             return None
         for prerelease in (False, True):
             for tag in reversed(tags):
-                if tag.version.is_prerelease == prerelease:
+                if any_stage or tag.version.is_prerelease == prerelease:
                     if tag.commit in self._absent:
                         raise Unverified(f"this clone lacks the remote's tag {tag.name}; run `git fetch --tags`")
                     if self.precedes(tag.commit) and not self._is_unpushed(tag.commit):

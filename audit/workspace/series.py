@@ -195,6 +195,8 @@ class Series:
             tags = [tag for tag in tags if key == BARE or tag.version > version]
             if (steps := self.evidence.steps(package, tags)) and (tagged is None or tagged < min(steps)):
                 return Claim(key, tags, "its own version rose at each of the last tags")
+            if key == BARE and not claims and not package.private and self.evidence.has_risen(package, tags):
+                return Claim(key, tags, "its own version rose under these tags, and it has no others")
         return None
 
     def _tags(self, package: Manifest, key: str) -> list[ReleaseTag]:

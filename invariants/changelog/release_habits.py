@@ -21,6 +21,8 @@ def habit_without_notes(changelog: Changelog, package: PackageView, version: Ver
         return f"{package.candidate} has no notes yet, but those of {names} were added after the tag too"
     if unlisted := _never_logged(changelog, package, version):
         return f"{changelog.path} lists no versions, as at {', '.join(tag.name for tag in unlisted)}"
+    if passed := _left_unchanged(changelog, package, version):
+        return f"{changelog.path} is no longer kept: it has not changed for {', '.join(tag.name for tag in passed)}"
     if skipped := _skipped_before(changelog, package, version):
         return f"the source has not changed, and {changelog.path} leaves out the shared release {skipped.name} too"
     return None
@@ -47,6 +49,15 @@ def _never_logged(changelog: Changelog, package: PackageView, version: Version) 
     recent = [] if changelog.listed else _recent(package.tags, version)
     earlier = (changelog_in(package.repository.at(tag.commit).tree, changelog.path) for tag in recent)
     return recent if all(then and not then.listed for then in earlier) else []
+
+
+def _left_unchanged(changelog: Changelog, package: PackageView, version: Version) -> list[ReleaseTag]:
+    """The last three stable releases, if the changelog stopped before them and is the same at each and now."""
+    recent = _recent(package.tags, version)
+    if len(recent) < _RECENT or not changelog.listed or max(changelog.listed) >= package.version_at(recent[0], version):
+        return []
+    trees = (package.repository.at(tag.commit).tree for tag in recent)
+    return recent if all(tree.blob(changelog.path) == package.tree.blob(changelog.path) for tree in trees) else []
 
 
 def _skipped_before(changelog: Changelog, package: PackageView, version: Version) -> ReleaseTag | None:

@@ -21,7 +21,8 @@ def missing_release_notes(package: PackageView) -> Iterator[Finding | Skipped]:
     Subject: the version.
     Skipped: with no changelog now or at any time since the last release, or one that does not list releases of this
     kind, such as patches or prereleases; and when the last three releases, or the only two, got their headings after
-    their tags or were made with a changelog that names no version. If its source has not changed, a member of a
+    their tags or were made with a changelog that names no version. Also when the changelog stopped
+    before the last three releases. If its source has not changed, a member of a
     changesets `fixed` group may have an empty section, and a package that left out a recent shared release needs none.
     Blind to: whether the entries are true and complete.
     """

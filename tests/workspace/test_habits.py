@@ -202,3 +202,32 @@ def test_the_runtime_that_pnpm_locks_bypasses_no_mirror(project, key, count):
     project.start("npm").publish({"pnpm-lock.yaml": "lockfileVersion: '9.0'\n"})
     project.write({"pnpm-lock.yaml": f"lockfileVersion: '9.0'\npackages:\n\n  {key}:\n    hasBin: true\n"})
     assert len(project.check("--offline", "--only", "bypassed-mirror").findings()) == count
+
+
+@pytest.mark.parametrize(("version", "blocked"), [("2.0.0-beta.2", False), ("2.0.0", True)])
+def test_what_a_prerelease_let_through_blocks_the_stable_release_and_not_the_next_prerelease(project, version, blocked):
+    policy = {"package-audit.toml": '[invariants.suppression]\nenforce = "new"\n'}
+    project.start("composer").publish(policy, ["v1.0.0"])
+    project.publish({"src/a.php": "<?php\nf(); // @phpstan-ignore-line\n"}, ["v2.0.0-beta.1"])
+    project.publish({"README.md": "Retries."})
+    findings = project.release(f"acme/retry@{version}", "--offline").result("suppression")["findings"]
+    assert [finding["level"] for finding in findings] == ["error" if blocked else "debt"]
+
+
+@pytest.mark.parametrize(("top", "blocked"), [("2.1.0", False), ("2.0.0", True)])
+def test_a_changelog_may_go_on_in_a_file_for_each_release_line(project, top, blocked):
+    project.start("composer").publish(notes("1.0.0") | {"CHANGELOG-2.x.md": "## 2.0.0\n\n- A change.\n"}, ["v2.0.0"])
+    project.publish({"CHANGELOG-2.x.md": f"## {top}\n\n- Another.\n", "CHANGELOG-0.9.md": "## 0.9.0\n\n- Old.\n"})
+    findings = project.release("acme/retry@2.1.0", "--offline").result("missing-release-notes")["findings"]
+    assert [finding["path"] for finding in findings] == ["CHANGELOG-2.x.md"] * blocked
+
+
+@pytest.mark.parametrize(
+    ("passed", "edit", "blocked"), [(3, {}, False), (2, {}, True), (3, notes("Unreleased", "1.0.0"), True)]
+)
+def test_a_changelog_that_stopped_three_releases_ago_needs_no_heading(project, passed, edit, blocked):
+    project.start("composer").publish(notes("1.0.0"), ["v1.0.0"])
+    for minor in range(1, passed + 1):
+        project.publish({"README.md": f"Retries {minor} times."}, [f"v1.{minor}.0"])
+    project.publish({"README.md": "Retries."} | edit)
+    assert bool(project.release("acme/retry@1.4.0", "--offline").findings("missing-release-notes")) == blocked

@@ -234,3 +234,11 @@ def test_split_packages_may_have_numbers_of_their_own(project, logged, expected)
     project.publish({"http/README.md": "Sends requests."})
     run = project.release("acme/http@4.7.0", "--offline")
     assert (run.package()["last_release"], run.package()["tag"], run.findings("invalid-version")) == expected
+
+
+@pytest.mark.parametrize(("first", "last"), [("0.3.0", "v2.4.0"), ("0.4.0", None)])
+def test_a_package_whose_number_seldom_rises_is_released_under_the_bare_tags(project, first, last):
+    for minor, own in enumerate([first, "0.4.0", "0.4.0", "0.4.0", "0.4.0"]):
+        bump(project, f"v2.{minor}.0", core=f"2.{minor}.0", client=own)
+    bump(project, client="0.4.1")
+    assert planned(project, "client") == (last, "@acme/client@0.4.1", [])
