@@ -1,7 +1,7 @@
 """Audits a repository's latest commits one by one, each against its parent, and prints the findings.
 
 python -m benchmarks.replay CLONE INVARIANT[,INVARIANT] [--commits 200] [--extensions .php] [--policy FILE]
-    [--describe]
+    [--touching REGEX] [--describe]
 
 It reads the commits from git and checks nothing out.
 """
@@ -32,11 +32,12 @@ class Replay:
         self.repository = workspace.top.references.repository
         self.git = Git(self.repository.folder, {"GIT_LITERAL_PATHSPECS": "0"})
 
-    def commits(self, count: int, extensions: Sequence[str]) -> list[str]:
+    def commits(self, count: int, extensions: Sequence[str], touching: str | None = None) -> list[str]:
         """The latest that are no merge and add or edit a file with one of the extensions, the newest first."""
         files = [f"*{extension}" for extension in extensions]
         options = ("--no-merges", "--min-parents=1", "--full-history", "--diff-filter=AM", "--no-patch")
-        return self.git("log", *options, "--format=%H", f"-{count}", "HEAD", "--", *files).split()
+        lines = [f"-G{touching}"] if touching else []
+        return self.git("log", *options, *lines, "--format=%H", f"-{count}", "HEAD", "--", *files).split()
 
     def view(self, commit: str, tree: Snapshot | None = None, description: str | None = None) -> RepositoryView:
         """The repository at a commit, or with `tree` in that commit's place, with the commit's parent as its base."""
@@ -81,11 +82,12 @@ def main() -> None:
     parser.add_argument("invariants", type=lambda text: text.split(","))
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--extensions", nargs="*", default=[])
+    parser.add_argument("--touching", metavar="REGEX", help="only commits that add or remove a line that matches")
     parser.add_argument("--policy", type=Path)
     parser.add_argument("--describe", action="store_true", help="take each message as the description of its commit")
     arguments = parser.parse_args()
     with replaying(arguments.clone, arguments.policy) as replay:
-        for commit in replay.commits(arguments.commits, arguments.extensions):
+        for commit in replay.commits(arguments.commits, arguments.extensions, arguments.touching):
             message = replay.git("log", "-1", "--format=%B", commit) if arguments.describe else None
             view = replay.view(commit, description=message)
             for invariant in arguments.invariants:
