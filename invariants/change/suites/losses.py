@@ -18,6 +18,7 @@ from invariants.change.suites.strength import both_ways, covers_part, implies, i
 _MOCKING = re.compile(
     r"(?i)\w*(?:mock|patch|stub)\w*|set(?:attr|env|item)|object|dict|return_value|new|jest|vi|sinon|fn|spyOn|os|environ"
 )
+_SKIP = re.compile(r"markTest(?:Skipped|Incomplete)|skipTest")
 COMPOUND = r"\b[A-Za-z]\w++(?:-\w++)+"
 """A name with hyphens, such as that of a header or a flag."""
 _WIDTH = 70
@@ -108,7 +109,7 @@ class Comparison:
         is_real = len(old.steps) == len(new.steps) and all(map(is_made_real, old.steps, new.steps))
         if is_real or self._is_explained(old.steps, new.steps):
             return ""
-        for step in _surplus(old.steps, new.steps):
+        for step in _surplus((step for step in old.steps if not _SKIP.fullmatch(step.called)), new.steps):
             return f"no longer after {_short(step)}"
         for step in _surplus(new.steps, [*old.steps, *(known if len(new.steps) == len({*new.steps}) else ())]):
             return f"only after {_short(step)}"

@@ -305,6 +305,14 @@ def test_a_number_of_calls_may_be_respelled_or_narrowed_but_not_widened(project)
     assert sorted(audit(project, before, after)) == [f"A{at}Test.php" for at in range(len(lost))]
 
 
+def test_a_skip_may_go_but_no_other_step(project):
+    test = "<?php class {0}Test extends TestCase {{ function testA() {{ {1} self::assertTrue($this->is{0}()); }} }}"
+    steps = {"Skip": "if (WINDOWS) { $this->markTestSkipped('paths'); }", "Step": "$this->skip(2);"}
+    before = {f"tests/{name}Test.php": test.format(name, step) for name, step in steps.items()}
+    after = {f"tests/{name}Test.php": test.format(name, "") for name in steps}
+    assert list(audit(project, before, after)) == ["StepTest.php"]
+
+
 def test_a_mock_may_give_way_to_the_real_object_but_not_to_a_fake(project):
     test = "def test_sums():\n    assert total{}({}) == 5\n".format
     before = {f"tests/test_{name}.py": test(name, "Mock(spec=Cart)") for name in ("Cart", "FakeCart")}
