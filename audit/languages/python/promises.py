@@ -18,6 +18,8 @@ _IMPORT = r"\bfrom ([\w.]++) import\b|\bimport (\w++\.[\w.]++)"
 _GENERATORS = r"autosummary(?:::|\})|autoapi|apidoc|autodoc2|gen-files|api-autonav"
 # Fewer entries are examples in a guide, and say nothing of the other names.
 _SMALLEST_REFERENCE = 3
+# Users import `acme.contrib.redis` by its path, but seldom anything deeper that no page mentions.
+_SHALLOW = 2
 
 
 class _Documentation(NamedTuple):
@@ -51,7 +53,7 @@ def why_internal(new: PackageView, module: Module, name: str, member: str = "") 
         return ""
     if has_reference:
         return "the API reference lists other names"
-    return _left_out_of_all(module, name)
+    return _left_out_of_all(module, name) or _lies_deep(module, name)
 
 
 def _is_found(package: PackageView, dotted: str) -> bool:
@@ -74,9 +76,26 @@ def _left_out_of_all(module: Module, name: str) -> str:
     if not picked:
         has_others = any(f"{outer}.{other}" in modules(package) and resolve(parent, other) is None for other in listed)
         return f"the __all__ of {outer} lists other submodules" if has_others else ""
-    # Users reach a base class or a result without importing it.
-    is_reached = re.search(rf"(?m)(?:->|^class \w++\()[^:\n]*\b{name}\b", decode_text(package.tree.read(module.path)))
-    return "" if is_reached else f"the __all__ of {outer} takes other names from this module"
+    return "" if _is_reached(module, name) else f"the __all__ of {outer} takes other names from this module"
+
+
+def _lies_deep(module: Module, name: str) -> str:
+    """Evidence from a package further out whose `__all__` leaves out the whole subpackage that holds the module."""
+    known = modules(module.package)
+    for outer in parents(module.name):
+        inner = module.name.removeprefix(f"{outer}.").split(".")
+        facts = known[outer].facts if outer in known else None
+        if facts and len(inner) > _SHALLOW and facts.listed and not facts.lists_more and inner[0] not in facts.listed:
+            is_api = any(not one.startswith("__") for one in facts.listed) and not _is_reached(module, name)
+            return f"the __all__ of {outer} exports other names, and this module lies deep below it" if is_api else ""
+    return ""
+
+
+def _is_reached(module: Module, name: str) -> bool:
+    """Whether a name is a base class or a result in its module, which users reach without importing it."""
+    return bool(
+        re.search(rf"(?m)(?:->|^class \w++\()[^:\n]*\b{name}\b", decode_text(module.package.tree.read(module.path)))
+    )
 
 
 @derived

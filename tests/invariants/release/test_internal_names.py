@@ -94,3 +94,17 @@ def test_a_package_that_is_named_as_a_command_and_exports_nothing_is_an_applicat
 )
 def test_a_default_that_becomes_the_annotation_is_a_review(project, old, new, level):
     assert _levels(project, {AID: f"def f({old}): ...\n"}, {AID: f"def f({new}): ...\n"}) == [level]
+
+
+@pytest.mark.parametrize(
+    ("module", "files", "level"),
+    [
+        ("a/b/c", {TOP: PICKS}, "review"),
+        ("a/c", {TOP: PICKS}, "error"),
+        ("a/b/c", {}, "error"),
+        ("a/b/c", {TOP: PICKS, "README.md": "from acme_retry.a.b.c import f\n"}, "error"),
+    ],
+)
+def test_a_module_deep_below_an_all_is_probably_internal(project, module, files, level):
+    path = f"src/acme_retry/{module}.py"
+    assert _levels(project, files | {path: CODE[AID]}, {path: "def g(): ...\n"}) == [level]
