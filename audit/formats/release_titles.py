@@ -46,6 +46,7 @@ def read_title(heading: str) -> Title | None:
     """Parse a heading. Returns None if it starts no release section, such as `Fixed` or `Upgrading from 1.2`."""
     text, date = without_date(" ".join(re.sub(_DECORATION, "", heading[:_LONGEST]).split()))
     text = re.sub(r"(?i)(?<=\d)-(?=unreleased)", " - ", re.sub(_HYPHEN, "/", text))
+    text = re.sub(r"(?<=[ (])\?[-?]*+(?=\)|$)", "TBD", text)
     found = list(re.finditer(_VERSION, text))
     if not found:
         words = _words(text)

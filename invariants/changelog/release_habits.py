@@ -1,8 +1,11 @@
 """The habits of a project under which a release has no notes when it is tagged."""
 
+import re
 from collections.abc import Sequence
 
 from audit.formats import paths
+from audit.formats.changelog import Section
+from audit.formats.text import decode_text
 from audit.formats.versions import Version
 from audit.languages.syntax import dialect_of
 from audit.views.changelog import Changelog, changelog_in, changelog_of, fixed_group, versions_of
@@ -21,8 +24,6 @@ def habit_without_notes(changelog: Changelog, package: PackageView, version: Ver
         return f"{package.candidate} has no notes yet, but those of {names} were added after the tag too"
     if unlisted := _never_logged(changelog, package, version):
         return f"{changelog.path} lists no versions, as at {', '.join(tag.name for tag in unlisted)}"
-    if passed := _left_unchanged(changelog, package, version):
-        return f"{changelog.path} is no longer kept: it has not changed for {', '.join(tag.name for tag in passed)}"
     if skipped := _skipped_before(changelog, package, version):
         return f"the source has not changed, and {changelog.path} leaves out the shared release {skipped.name} too"
     return None
@@ -51,13 +52,34 @@ def _never_logged(changelog: Changelog, package: PackageView, version: Version) 
     return recent if all(then and not then.listed for then in earlier) else []
 
 
-def _left_unchanged(changelog: Changelog, package: PackageView, version: Version) -> list[ReleaseTag]:
-    """The last three stable releases, if the changelog stopped before them and is the same at each and now."""
+def doubt_about_heading(changelog: Changelog, package: PackageView, version: Version) -> str | None:
+    """Why a version may have its notes although its heading is not the top one. None if nothing suggests so."""
+    first = changelog.sections[0].line if changelog.sections and not changelog.oldest_first else 1
+    opening = decode_text(package.tree.read(changelog.path)).split("\n")[: first - 1]
+    entries = [line for line in opening if line.startswith(("- ", "* "))]
+    if entries and re.search(rf"(?<![\d.]){re.escape(package.candidate or '')}(?!\.?\d)", "\n".join(opening)):
+        return "but the entries above all headings may be its notes"
     recent = _recent(package.tags, version)
-    if len(recent) < _RECENT or not changelog.listed or max(changelog.listed) >= package.version_at(recent[0], version):
-        return []
-    trees = (package.repository.at(tag.commit).tree for tag in recent)
-    return recent if all(tree.blob(changelog.path) == package.tree.blob(changelog.path) for tree in trees) else []
+    if len(recent) == _RECENT and all(_was_not_on_top(changelog, package, tag, version) for tag in recent):
+        return f"but {', '.join(tag.name for tag in recent)} were not on top either, so the notes may be kept elsewhere"
+    return None
+
+
+def _was_not_on_top(changelog: Changelog, package: PackageView, tag: ReleaseTag, version: Version) -> bool:
+    then = changelog_of(state) if (state := package.at(tag.commit)) else None
+    top = top_section(then) if then and then.path == changelog.path else None
+    return top is not None and package.version_at(tag, version) not in versions_of(top)
+
+
+def top_section(changelog: Changelog) -> Section | None:
+    """The newest release's section. A summary such as `0.8` above `0.8.1`, or an empty coming one, does not count."""
+    sections = [section for section in changelog.versioned if section.has_entries or not section.unreleased]
+    is_summary = len(sections) > 1 and sections[0].versions[0].count(".") == 1 < sections[1].versions[0].count(".")
+    if is_summary and [one.numbers[:2] for one in versions_of(sections[0])] <= [
+        one.numbers[:2] for one in versions_of(sections[1])
+    ]:
+        return sections[1]
+    return next(iter(sections), None)
 
 
 def _skipped_before(changelog: Changelog, package: PackageView, version: Version) -> ReleaseTag | None:

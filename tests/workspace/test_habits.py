@@ -225,9 +225,33 @@ def test_a_changelog_may_go_on_in_a_file_for_each_release_line(project, top, blo
 @pytest.mark.parametrize(
     ("passed", "edit", "blocked"), [(3, {}, False), (2, {}, True), (3, notes("Unreleased", "1.0.0"), True)]
 )
-def test_a_changelog_that_stopped_three_releases_ago_needs_no_heading(project, passed, edit, blocked):
+def test_a_changelog_that_stopped_three_releases_ago_is_only_reviewed(project, passed, edit, blocked):
     project.start("composer").publish(notes("1.0.0"), ["v1.0.0"])
     for minor in range(1, passed + 1):
         project.publish({"README.md": f"Retries {minor} times."}, [f"v1.{minor}.0"])
     project.publish({"README.md": "Retries."} | edit)
-    assert bool(project.release("acme/retry@1.4.0", "--offline").findings("missing-release-notes")) == blocked
+    assert _note_levels(project, "1.4.0") == ["error" if blocked else "review"]
+
+
+def _note_levels(project, version):
+    result = project.release(f"acme/retry@{version}", "--offline").result("missing-release-notes")
+    return [finding["level"] for finding in result["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("top", "levels"),
+    [
+        ("## v1.1\n\nHighlights.\n\n## 1.1.1\n\n- A fix.", []),
+        ("## v1.2\n\nHighlights.\n\n## 1.1.1\n\n- A fix.", ["error"]),
+        ("## v1.1\n\nHighlights.\n\n## 1.1.1", ["error"]),
+        ("## 1.2.0 (?)\n\n- Nothing\n\n## 1.1.1\n\n- A fix.", []),
+        ("## 1.2.0 (?)\n\n- A feature.\n\n## 1.1.1\n\n- A fix.", ["error"]),
+        ("New in v1.1.1:\n\n- A fix.", ["review"]),
+        ("New in v1.1.10:\n\n- A fix.", ["error"]),
+        ("The latest is 1.1.1.", ["error"]),
+    ],
+)
+def test_what_may_stand_above_the_notes_of_a_release(project, top, levels):
+    project.start("composer").publish(notes("1.1.0"), ["v1.1.0"])
+    project.publish({"CHANGELOG.md": f"{top}\n\n{project.read('CHANGELOG.md')}"})
+    assert _note_levels(project, "1.1.1") == levels

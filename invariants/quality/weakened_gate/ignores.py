@@ -31,7 +31,7 @@ def _rules(setup: Setup) -> Iterator[tuple[str, str, str]]:
 
 def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup) -> Iterator[Weakening]:
     had, has = ({entry.said for entry in setup.entries} for setup in (old, now))
-    if not old.settings and now.settings:
+    if tool.reads_below and not old.settings and now.settings:
         had |= _ignored_by_own_settings(package, state, tool, now)
     hidden = {entry.key for entry in old.entries if entry.computed and entry.said not in has}
     for entry in now.entries:
@@ -63,7 +63,7 @@ def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, n
 def _ignored_by_own_settings(
     package: PackageView, state: PackageView, tool: Tool, now: Setup
 ) -> set[tuple[str, str, str]]:
-    """The ignores that may have held for a run without settings, as many tools read those of each file's package."""
+    """The ignores that may have held for a run without settings, as the tool reads those of each file's package."""
     if package.is_root and not any(path.endswith(tool.checked_endings) for path in package.files):
         # Each package answers for its own files, and the root has none.
         return {entry.said for entry in now.entries if entry.path == now.settings}
