@@ -40,7 +40,7 @@ Answers = Mapping[Query[Any], Found[Any] | Absent | Unreachable]
 
 class _View:
     def __setattr__(self, name: str, value: object) -> None:
-        if name in vars(self) or hasattr(type(self), name):
+        if name in vars(self) or name in vars(type(self)):
             raise AttributeError(f"cannot assign to {name}: a view is frozen")
         vars(self)[name] = value
 
