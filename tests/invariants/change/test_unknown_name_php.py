@@ -203,8 +203,9 @@ def test_removing_an_import_exposes_the_lines_that_relied_on_it(library):
 
 
 @pytest.mark.parametrize(("tools", "found"), [({"pestphp/pest": "^3.7"}, 0), ({}, 1)])
-def test_a_test_may_call_functions_of_a_framework_that_the_root_installs(project, tools, found):
-    root = {"name": "acme/monorepo", "type": "project", "require-dev": tools}
+@pytest.mark.parametrize("kind", ["project", "library"])
+def test_a_test_may_call_functions_of_a_framework_that_the_root_installs(project, kind, tools, found):
+    root = {"name": "acme/monorepo", "type": kind, "require-dev": tools}
     project.start("composer", "retry").publish({"composer.json": root})
     project.write({"retry/tests/DelayTest.php": "<?php\ndataset('delays', [1]);\n"})
     assert len(project.check("--all", "--offline", "--only", "unknown-name").findings()) == found

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit.languages.php.facts import short_name
 from audit.languages.php.names.codebase import Declared, declared_in, every_package, has_all_sources, may_declare
-from audit.languages.php.names.suppliers import suppliers_around, suppliers_of
+from audit.languages.php.names.suppliers import development_needs, suppliers_around, suppliers_of
 from audit.languages.php.names.uses import Use
 from audit.languages.php.source import read_php
 from audit.views.derived import derived
@@ -57,9 +57,9 @@ def can_rule_out(package: PackageView, use: Use, path: str) -> bool:
     suppliers = suppliers_of(package)
     users = sorted(suppliers_around(suppliers, package.tree, path), key=lambda user: len(user.folder))
     wanted = [need for user in users[-1:] for need in user.wants("require")]
-    if "test" in kinds_along(path.rpartition("/")[0]):
+    if "test" in kinds_along(folder := path.rpartition("/")[0]):
         # A monorepo often installs the test framework once, in its root.
-        wanted += [need for user in users for need in user.wants("require-dev")]
+        wanted += development_needs(package.repository, folder)
     if not users or not re.fullmatch(_COMPLETELY_LISTED, short_name(use.name).lower()):
         return False
     if not all(name.startswith(_WITHOUT_FUNCTIONS) for name in suppliers.absent(wanted)):

@@ -94,6 +94,17 @@ def _of_repository(repository: RepositoryView) -> Suppliers:
     )
 
 
+@derived
+def development_needs(repository: RepositoryView, folder: str) -> list[str]:
+    """The `require-dev` of every manifest above a folder, also of a root that is no package."""
+    above = (
+        table(repository.tree.facts(read_document, manifest.path, "json").value)
+        for manifest, _, _ in repository.decisions
+        if manifest.ecosystem == "composer" and not manifest.fault and paths.within(folder, manifest.folder)
+    )
+    return [name for manifest in above for name in required_names(manifest, "require-dev")]
+
+
 def _installed(repository: RepositoryView, folder: str) -> Iterator[Supplier]:
     tree = repository.tree
     if path := tree.find(folder, ["vendor/composer/installed.json"]):
