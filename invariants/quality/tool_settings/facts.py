@@ -149,8 +149,16 @@ def may_lose_nothing(tool: Tool, key: str, old: Sequence[Fact], new: Sequence[Fa
     is_new = bool(has - had) and all(fact.key != key for fact in old)
     kept = {fact.said for fact in new if fact.key == key}
     was_unknown = any(fact.key == key and fact.computed and fact.said not in kept for fact in old)
-    may_run = is_new or was_unknown or has_successor(key, old, new)
+    may_run = is_new or was_unknown or _is_in_no_preset(key, had, old) or has_successor(key, old, new)
     return is_named(key, tool.terms.rules) and (may_run or may_be_handed_over(tool, key, change))
+
+
+def _is_in_no_preset(key: str, presets: set[str], old: Sequence[Fact]) -> bool:
+    """Whether a rule was not set, and all presets are those of other plugins, as `plugin:import/errors` is."""
+    plugins = [re.fullmatch(r"plugin:(.+)/[^/]+", preset) for preset in presets - {"prettier"}]
+    if not plugins or any(fact.key == key for fact in old):
+        return False
+    return all(plugin and f".{plugin[1]}/" not in key for plugin in plugins)
 
 
 def may_be_handed_over(tool: Tool, key: str, change: ChangeView) -> bool:

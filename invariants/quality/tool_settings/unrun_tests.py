@@ -71,6 +71,7 @@ def _compare(
             removed = [one for facts in picking[0].facts.values() for one in facts]
             removed = [fact._replace(value="none") for fact in removed if all(fact.said not in one for one in has)]
             is_proven = existed and not any(one.unknown for one in (*picking, *new))
+            is_proven = is_proven and not _is_out_of_sight(test, picking, fresh)
             for cause in (stated or removed)[:1]:
                 # A runner's settings file is deleted when another runner takes over, so its loss proves nothing.
                 is_deleted = not stated and not change.new.is_file(cause.path)
@@ -82,6 +83,18 @@ def _compare(
             found = judge.difference(Outcome.WEAKER if is_proven else Outcome.UNKNOWN, (), [fact])
             before = ", ".join(dict.fromkeys(one.value for picker in gone for one in picker.facts.get(fact.key, ())))
             yield found._replace(what=f"{some(tests)} no longer runs: {found.what}", old=before)
+
+
+def _is_out_of_sight(test: str, picking: list[_Picker], fresh: list[_Picker]) -> bool:
+    """Whether no new run stands in for those that picked a test by settings, so that its run may be one we miss.
+
+    A new run does not if it is for another folder, or finds no settings above them and names nothing.
+    """
+    homes = {one.use.home for one in picking}
+    return all(one.use.settings for one in picking) and all(
+        one.use.home not in homes and (not paths.within(test, one.use.home) or not (one.use.settings or one.facts))
+        for one in fresh
+    )
 
 
 def _place(use: Use) -> str:

@@ -379,3 +379,17 @@ def test_a_rule_that_another_checker_may_take_over_is_a_review(project, rules, o
     project.start("npm").publish(FILES["npm"] | {"eslint.config.js": eslint("'import/order': 2, semi: 2")})
     project.write({"eslint.config.js": eslint(f"semi: 2, {rules}")} | other)
     assert verdicts(project) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("preset", "rule", "mark"),
+    [
+        ("plugin:import/errors", "no-console", "?"),
+        ("plugin:import/errors", "import/default", "!"),
+        ("eslint:recommended", "no-console", "!"),
+    ],
+)
+def test_a_rule_that_no_preset_is_likely_to_have_turned_on_is_a_review(project, preset, rule, mark):
+    project.start("npm").publish(FILES["npm"] | {".eslintrc.json": {"extends": [preset]}})
+    project.write({".eslintrc.json": {"extends": [preset], "rules": {rule: "off"}}})
+    assert [verdict[0] for verdict in verdicts(project)] == [mark]

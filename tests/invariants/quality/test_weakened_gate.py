@@ -326,3 +326,19 @@ def test_ignores_may_move_from_a_package_to_the_root_where_the_tool_was_started(
     project.start("python", "retry").publish({CI: workflow("run: ruff check"), "retry/ruff.toml": settings % '"E712"'})
     project.git("rm", "--quiet", "retry/ruff.toml")
     assert subjects(project.write({"ruff.toml": settings % ignored})) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "is_proven"),
+    [
+        ("phpunit -c $FILE", False),
+        ("./each.sh && cd x && phpunit -c ../x/x.xml", False),
+        ("phpunit -c other.xml", True),
+    ],
+)
+def test_a_run_whose_settings_cannot_be_found_proves_no_lost_test(project, command, is_proven):
+    suite = '<phpunit><testsuites><testsuite name="a"><directory>%s</directory></testsuite></testsuites></phpunit>'
+    files = {"retry/phpunit.xml": suite % "tests", "other.xml": suite % "none", "retry/tests/ATest.php": "<?php\n"}
+    files["x/x.xml"] = suite % "tests"
+    project.start("composer", "retry").publish(files | {CI: workflow("run: cd retry && phpunit")})
+    assert bool(audit(project.write({CI: workflow(f"run: {command}")})).findings()) == is_proven
