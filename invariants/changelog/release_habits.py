@@ -1,7 +1,7 @@
 """The habits of a project under which a release has no notes when it is tagged."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from audit.formats import paths
 from audit.formats.changelog import Section
@@ -71,9 +71,10 @@ def _was_not_on_top(changelog: Changelog, package: PackageView, tag: ReleaseTag,
     return top is not None and package.version_at(tag, version) not in versions_of(top)
 
 
-def top_section(changelog: Changelog) -> Section | None:
+def top_section(changelog: Changelog, passed: Set[Version] = frozenset()) -> Section | None:
     """The newest release's section. A summary such as `0.8` above `0.8.1`, or an empty coming one, does not count."""
     sections = [section for section in changelog.versioned if section.has_entries or not section.unreleased]
+    sections = [section for section in sections if passed.isdisjoint(versions_of(section))] or sections
     is_summary = len(sections) > 1 and sections[0].versions[0].count(".") == 1 < sections[1].versions[0].count(".")
     if is_summary and [one.numbers[:2] for one in versions_of(sections[0])] <= [
         one.numbers[:2] for one in versions_of(sections[1])

@@ -5,6 +5,7 @@ from audit.ecosystems.constraints import expected_form
 from audit.ecosystems.listings import Listing
 from audit.ecosystems.queries import listing_query
 from audit.formats.versions import Version, parse_version, real_version
+from audit.git import history
 from audit.model import Finding, Level, Mode
 from audit.remote.queries import Found, Query
 from audit.views.declaration import invariant
@@ -24,7 +25,8 @@ def invalid_version(package: PackageView) -> Iterator[Finding]:
 
     Why: a published version can never be taken back or replaced. A tag of this version on this very commit is the
     release itself, so a publish that the tag triggers can be guarded too. Prerelease channels are separate, so
-    `1.3.0-alpha.1` may follow `1.3.0-next.0`, but not `1.3.0-beta.0`.
+    `1.3.0-alpha.1` may follow `1.3.0-next.0`, but not `1.3.0-beta.0`. A higher tag no longer counts once a lower
+    version of its major has been released on top of it.
     Fix: choose an unused version above the last release, and put it in the manifest and the changelog;
     `package-audit plan` proposes one.
     Subject: the version.
@@ -89,8 +91,17 @@ def _higher_release(package: PackageView, version: Version) -> ReleaseTag | None
         and (not tag.version.is_prerelease or (then.numbers, _channel(then)) == (version.numbers, _channel(version)))
         # A shared tag of a higher major version says nothing about a package that came later.
         and (tag.owner or then.numbers[0] == version.numbers[0] or package.at(tag.commit))
+        and not _was_passed_over(package, tag, last)
     )
     head = package.repository.references.head
     return next(
         (tag for tag in higher if is_earlier(tag.commit) and not (tag.commit == head and is_tagged(package))), None
     )
+
+
+def _was_passed_over(package: PackageView, tag: ReleaseTag, last: ReleaseTag | None) -> bool:
+    """Whether a lower number was released on top of a tag, which shows that tag to have been a mistake."""
+    repository = package.repository.references.repository
+    if last is None or last.commit == tag.commit or last.version.numbers[0] != tag.version.numbers[0]:
+        return False
+    return history.contains(repository, [last.commit], tag.commit)

@@ -32,7 +32,8 @@ def missing_release_notes(package: PackageView) -> Iterator[Finding | Skipped]:
     if changelog is None:
         yield _lost(package, number, version)
         return
-    top = top_section(changelog)
+    # A higher number that was released by mistake stays above in a changelog that is sorted by version.
+    top = top_section(changelog, {tag.version for tag in package.tags if tag.version > version})
     own = next(
         (section for section in filter(None, (top, *changelog.versioned)) if version in versions_of(section)), None
     )

@@ -255,3 +255,13 @@ def test_what_may_stand_above_the_notes_of_a_release(project, top, levels):
     project.start("composer").publish(notes("1.1.0"), ["v1.1.0"])
     project.publish({"CHANGELOG.md": f"{top}\n\n{project.read('CHANGELOG.md')}"})
     assert _note_levels(project, "1.1.1") == levels
+
+
+@pytest.mark.parametrize(("since", "blocked"), [(["v1.1.0"], []), ([], ["invalid-version 1.2.0"])])
+def test_numbers_may_go_on_below_a_tag_that_was_a_mistake(project, since, blocked):
+    project.start("composer").publish(notes("1.0.0"), ["v1.0.0"])
+    project.publish(notes("1.9.0", "1.0.0"), ["v1.9.0"])
+    project.publish(notes("1.9.0", "1.1.0", "1.0.0"), since)
+    project.publish(notes("1.9.0", "1.2.0", "1.1.0", "1.0.0"))
+    run = project.release("acme/retry@1.2.0", "--offline")
+    assert (run.findings("invalid-version"), run.findings("missing-release-notes")) == (blocked, [])
