@@ -1,11 +1,15 @@
 """The part of a language that lists a package's public API and compares it between two releases."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from audit.model import Finding, Skipped, Unverified
 from audit.views.package import PackageView
+
+_NOT_PROMISED = r"(?i)(?:/|[.\\](?=\w+[.\\]))(internals?|unstable|experimental)\b"
+"""A word that starts a part of an entry point, or that is a whole module or namespace."""
 
 
 class Break(NamedTuple):
@@ -53,13 +57,22 @@ class PublicModules(NamedTuple):
 
 
 class PublicApi(NamedTuple):
-    breaks: Callable[[PackageView, PackageView, PublicModules], Iterable[Break | Unverified]]
+    compare: Callable[[PackageView, PackageView, PublicModules], Iterable[Break | Unverified]]
     """Compares an old release with a new one. Raises Skipped if the old API cannot be read from source."""
     public_names: Callable[[PackageView], Iterable[PublicName | Unverified]]
     untagged_types: Callable[[PackageView], Iterable[Finding | Unverified]] | None = None
     """Reports the types that are tagged neither public nor internal. None if the language has no such tags."""
     with_new_parameters: Callable[[PackageView, PackageView, PublicModules], Iterable[str]] = lambda *_: ()
     """Names the functions that gained a last parameter, in a language where dropping one again would be no break."""
+
+    def breaks(self, old: PackageView, new: PackageView, public: PublicModules) -> Iterator[Break | Unverified]:
+        """What `compare` finds. Unless the policy names the modules, a break in one called internal is doubted."""
+        for found in self.compare(old, new, public):
+            place = found.subject.removeprefix(old.name) if isinstance(found, Break) and not public.patterns else ""
+            if isinstance(found, Break) and (word := re.search(_NOT_PROMISED, place)):
+                yield found._replace(doubt=found.doubt or f'it is probably not for users, as its path says "{word[1]}"')
+            else:
+                yield found
 
 
 def public_api_of(package: PackageView) -> PublicApi:

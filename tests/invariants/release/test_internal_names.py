@@ -108,3 +108,9 @@ def test_a_default_that_becomes_the_annotation_is_a_review(project, old, new, le
 def test_a_module_deep_below_an_all_is_probably_internal(project, module, files, level):
     path = f"src/acme_retry/{module}.py"
     assert _levels(project, files | {path: CODE[AID]}, {path: "def g(): ...\n"}) == [level]
+
+
+@pytest.mark.parametrize(("module", "name", "level"), [("internal", "f", "review"), ("more", "internal", "error")])
+def test_a_module_that_is_called_internal_is_only_reviewed(project, module, name, level):
+    path = f"src/acme_retry/{module}.py"
+    assert _levels(project, {path: f"def {name}(): ...\n"}, {path: "def g(): ...\n"}) == [level]

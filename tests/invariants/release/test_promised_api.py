@@ -116,3 +116,19 @@ def test_only_the_first_fields_of_a_dataclass_are_passed_by_position(project, pl
 
     names = "abcdefg"
     assert_breaks(released(project, "python", module(names), module(f"{names[:place]}z{names[place:]}")), expected)
+
+
+@pytest.mark.parametrize(
+    ("subpath", "files", "level"),
+    [
+        ("./internal-options", {}, "review"),
+        ("./unstable", {}, "review"),
+        ("./internalize", {}, "error"),
+        ("./internal", policy("./internal"), "error"),
+    ],
+)
+def test_an_entry_point_that_is_called_internal_is_only_reviewed(project, subpath, files, level):
+    old = manifest("1.0.0", {"exports": MAIN | {subpath: "./src/extra.js"}})
+    project.start("npm").publish(old | files | {"src/extra.js": "export const a = 1;"}, ["v1.0.0"])
+    project.publish(manifest("1.1.0", {"exports": MAIN}))
+    assert [one["level"] for one in project.release("--offline").result("breaking-change")["findings"]] == [level]
