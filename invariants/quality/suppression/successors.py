@@ -38,7 +38,7 @@ def successors(gone: list[Finding], added: list[Finding]) -> Iterator[Finding]:
     used: set[Hashable] = set()
     former = _former_names(gone, added)
     # The closest match comes first for all, so that no looser one takes its allowance.
-    for closeness in range(6):
+    for closeness in range(7):
         for number, rule in sorted(wanted):
             left = stock.get(_asked(added[number], rule, former)[closeness], [])
             while left and left[-1] in used:
@@ -69,6 +69,7 @@ def _offered(old: Finding, tool: str, rule: str) -> Iterator[Hashable]:
         yield tool, one, "rule", old.context, rule
         if rule != _ALL:
             yield tool, one, "file", old.path, rule
+            yield tool, one, "without plugin", old.context, rule.rpartition("/")[2]
             yield tool, one, "vocabulary", old.context, vocabulary
 
 
@@ -80,6 +81,7 @@ def _asked(new: Finding, rule: str, former: Mapping[str, str]) -> list[Hashable]
         ("rule", new.context, _ALL),
         ("vocabulary", new.context, translated),
         ("vocabulary", new.context, "another tool's" if rule != _ALL else None),
+        ("without plugin", new.context, rule.rpartition("/")[2]),
         ("file", new.path, rule),
         ("file", new.path, former.get(rule)),
     ]

@@ -1,5 +1,7 @@
 """Which directives a change answers for: not those that restate old ones, nor assertions in tests."""
 
+import pytest
+
 RESTATED = [
     ("py", "f(a)  # noqa: ARG002, T201", "f(a)  # ruff:ignore[print, unused-method-argument]"),
     ("py", "f('b')  # noqa", '# ruff: ignore[print, assert]\nf("b")'),
@@ -85,3 +87,12 @@ def test_an_expected_error_in_a_test_is_judged_by_the_code_around_it(project):
     }
     project.write(assertions | {path: text for path, (text, _) in due.items()})
     assert _due(project) == {path: level for path, (_, level) in due.items()}
+
+
+@pytest.mark.parametrize(("rule", "level"), [("import-x/first", "debt"), ("import-x/order", "error")])
+def test_a_rule_may_move_to_another_plugin(project, rule, level):
+    line = "import a from 'a'; // eslint-disable-line %s\n"
+    policy = {"package-audit.toml": '[invariants.suppression]\nenforce = "new"\n'}
+    project.start("npm").publish(policy | {"src/a.js": line % "import/first"})
+    run = project.write({"src/a.js": line % rule}).check("--all", "--offline", "--only", "suppression")
+    assert [finding["level"] for finding in run.result("suppression")["findings"]] == [level]
