@@ -41,16 +41,20 @@ def drops(package: PackageView, state: PackageView) -> Iterator[Drop | Unverifie
                 continue
             lost = [cause for cause in unread(package) if drop.old.flag and drop.now.value == "none"]
             yield lost[0] if lost else drop
-    yield from _unknown_words(old, now)
+    # A change does not answer for a variable that its base has too.
+    base = package.base if package.workspace.only_change else None
+    yield from _unknown_words(old, now, known_readings(base)[0] if base else [])
     yield from new_rewrites(package, state, now) if old else ()
     if old and (causes := unread(package)):
         known = {getattr(cause, "path", str(cause)) for cause in unread(state)}
         yield from (cause for cause in causes if getattr(cause, "path", str(cause)) not in known)
 
 
-def _unknown_words(old: list[Reading], now: list[Reading]) -> Iterator[Unverified]:
+def _unknown_words(old: list[Reading], now: list[Reading], at_base: list[Reading]) -> Iterator[Unverified]:
     """A new variable of unknown value on a tool's command line may override any threshold."""
-    known = {(one.tool, word) for one in old if ANY in one.values for word in one.values[ANY].value.split()}
+    known = {
+        (one.tool, word) for one in (*old, *at_base) if ANY in one.values for word in one.values[ANY].value.split()
+    }
     held = {one.tool for one in old if any(found.strength for found in one.values.values())}
     for reading in now:
         word = reading.values.get(ANY)

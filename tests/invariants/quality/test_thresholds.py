@@ -356,3 +356,14 @@ def test_floors(project, files, expected):
     project.start("composer").publish(policy | files)
     run = project.check("--offline", "--only", "low-threshold")
     assert (run.findings(), run.unverified()) == ([f"low-threshold {line}" for line in expected], [])
+
+
+@pytest.mark.parametrize(
+    ("scope", "is_merged", "code"), [("--changed", True, 0), ("--changed", False, 3), ("--all", True, 3)]
+)
+def test_a_change_answers_only_for_an_unknown_variable_that_it_brings(project, scope, is_merged, code):
+    recipe = "test:\n\tpytest --cov --cov-fail-under=90%s\n"
+    project.start("python").publish({"Makefile": recipe % ""}, ["v1.0.0"])
+    (project.publish if is_merged else project.write)({"Makefile": recipe % " $$EXTRA"})
+    project.write({"src/acme_retry/more.py": "A = 1\n"})
+    assert project.check(scope, "--offline", "--only", "lowered-threshold").code == code
