@@ -12,7 +12,7 @@ from typing import Any
 import audit
 from benchmarks.history.releases import Tag
 
-_RELEASE_BRANCH = "release/replayed"
+_RELEASE_FOLDERS = ("release", "maintenance", "stable", "support")
 
 
 class ReplayError(Exception):
@@ -38,6 +38,9 @@ class Stage:
         tips = {f"refs/heads/{name}": tip for tip, name in map(str.split, branches.splitlines()) if name != "HEAD"}
         self._head = self._git(source, "rev-parse", "HEAD").strip()
         self._default = self._git(source, "branch", "--show-current").strip() or "main"
+        # Git has no room for `release/replayed` beside a branch called `release`.
+        taken = {self._default, *(name.removeprefix("refs/heads/") for name in tips)}
+        self._release_branch = next((name for name in _RELEASE_FOLDERS if name not in taken), "release") + "/replayed"
         self._git(self._remote, "symbolic-ref", "HEAD", f"refs/heads/{self._default}")
         self._set(self._remote, tips | {f"refs/heads/{self._default}": self._head})
         self._git(scratch, "clone", "--shared", "--no-checkout", str(self._remote), str(self._clone))
@@ -68,8 +71,8 @@ class Stage:
         if commit not in self._past_tips:
             # A backport was the tip of a release branch, even if that was merged into the default branch later.
             then = self._git(self._clone, "rev-list", "--max-count=1", "--first-parent", f"--until={time}", self._head)
-            branch, tips = _RELEASE_BRANCH, {self._default: then.strip(), _RELEASE_BRANCH: tip}
-        branches = {_RELEASE_BRANCH: None, **tips}
+            branch, tips = self._release_branch, {self._default: then.strip(), self._release_branch: tip}
+        branches = {self._release_branch: None, **tips}
         self._set(self._remote, tags | {f"refs/heads/{name}": at for name, at in branches.items()})
         self._set(self._clone, tags | {f"refs/remotes/origin/{name}": at for name, at in branches.items()})
         self._leave_out_absent_files(commit)

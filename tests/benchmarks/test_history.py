@@ -55,6 +55,7 @@ def test_a_replay_blocks_what_was_new_on_its_day_and_sets_old_debt_aside(project
 def test_a_backport_is_replayed_on_a_release_branch(project, monkeypatch, merged_up):
     first = project.start("composer").publish(tags=["v1.0.0"])
     project.publish({"README.md": "Retries calls."}, ["v1.1.0"])
+    project.git("update-ref", "refs/remotes/origin/release", first)
     project.git("switch", "--quiet", "--detach", first)
     project.commit({"README.md": "Retries."})
     project.tag("v1.0.1").git("switch", "--quiet", "main")
