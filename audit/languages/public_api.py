@@ -66,11 +66,22 @@ class PublicApi(NamedTuple):
     """Names the functions that gained a last parameter, in a language where dropping one again would be no break."""
 
     def breaks(self, old: PackageView, new: PackageView, public: PublicModules) -> Iterator[Break | Unverified]:
-        """What `compare` finds. Unless the policy names the modules, a break in one called internal is doubted."""
+        """What `compare` finds. Unless the policy names the modules, a break in one called internal is doubted.
+
+        So is every break of a package that has a new name, as the users of the old name never get it.
+        """
+        canonical = new.ecosystem.canonical if new.ecosystem else str
+        is_renamed = all(one.manifest and one.manifest.name for one in (old, new)) and canonical(old.name) != canonical(
+            new.name
+        )
         for found in self.compare(old, new, public):
             place = found.subject.removeprefix(old.name) if isinstance(found, Break) and not public.patterns else ""
             if isinstance(found, Break) and (word := re.search(_NOT_PROMISED, place)):
                 yield found._replace(doubt=found.doubt or f'it is probably not for users, as its path says "{word[1]}"')
+            elif isinstance(found, Break) and is_renamed:
+                yield found._replace(
+                    doubt=found.doubt or f"that release was called {old.name}, whose users do not get this one"
+                )
             else:
                 yield found
 

@@ -132,3 +132,10 @@ def test_an_entry_point_that_is_called_internal_is_only_reviewed(project, subpat
     project.start("npm").publish(old | files | {"src/extra.js": "export const a = 1;"}, ["v1.0.0"])
     project.publish(manifest("1.1.0", {"exports": MAIN}))
     assert [one["level"] for one in project.release("--offline").result("breaking-change")["findings"]] == [level]
+
+
+@pytest.mark.parametrize(("name", "level"), [("@acme/again", "review"), ("@acme/retry", "error")])
+def test_a_package_under_a_new_name_breaks_nobody_for_certain(project, name, level):
+    project.start("npm").publish(manifest("1.0.0", {"exports": EXTRA}) | {"src/extra.js": "export {};"}, ["v1.0.0"])
+    project.publish(manifest("1.1.0", {"name": name, "exports": MAIN}))
+    assert [one["level"] for one in project.release("--offline").result("breaking-change")["findings"]] == [level]
