@@ -38,6 +38,8 @@ _FILE_LISTS = (
     "tool.hatch.metadata.hooks.requirements_txt.files",
     "tool.hatch.metadata.hooks.requirements_txt.optional-dependencies.*",
 )
+_KNOWN_HOOKS = {"fancy-pypi-readme", "vcs", "nodejs", "docstring-description", "requirements_txt"}
+"""Hatch's metadata hooks that rewrite no requirement."""
 _SOURCES = {"git": Source.GIT, "url": Source.URL, "path": Source.PATH, "file": Source.PATH}
 
 
@@ -50,6 +52,9 @@ def read_pyproject(data: bytes) -> Declared:
         for position, text in enumerate(items(document, *keys))
         if isinstance(text, str) and (found := parse_requirement(text.removeprefix("-e ")))
     ]
+    if table(document, "tool", "hatch", "metadata", "hooks").keys() - _KNOWN_HOOKS:
+        # The project's own hook may add a constraint when the package is built.
+        listed = [found._replace(computed=not found.constraint) for found in listed]
     poetry = [
         _from_table(name, entry)._replace(group=group.format(label), line=nearest_line(lines, (*keys, name)))
         for pattern, group in _POETRY_TABLES.items()

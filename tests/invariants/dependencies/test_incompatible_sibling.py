@@ -121,3 +121,11 @@ def test_a_constraint_that_setup_py_computes_does_not_allow_every_version(projec
     script = f'from setuptools import setup\nsetup(name="{family.name("db")}", install_requires=[{required}])\n'
     project.write({"db/pyproject.toml": "[build-system]\n", "db/setup.py": script})
     assert len(_findings(project.check("--all", *ONLY), family)) == count
+
+
+@pytest.mark.parametrize(("hook", "count"), [("custom", 0), ("fancy-pypi-readme", 1)])
+def test_a_build_hook_may_add_the_constraint(project, hook, count):
+    family = Family(project, "python").released_twice().dependent("1", "uses-new")
+    manifest = f'[project]\nname = "{family.name("db")}"\ndependencies = ["{family.name("core")}"]\n'
+    project.write({"db/pyproject.toml": f"{manifest}[tool.hatch.metadata.hooks.{hook}]\n"})
+    assert len(_findings(project.check("--all", *ONLY), family)) == count
