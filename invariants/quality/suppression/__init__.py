@@ -32,7 +32,8 @@ def suppression(package: PackageView, options: Options) -> Iterator[Finding | Un
     Fix: remove the directive, then correct or test the code that the tool points at.
     Subject: the directive with its codes sorted and without its reason, such as `type: ignore[arg-type]`.
     A `noqa` silences nothing, and passes, if ruff's settings leave all of its rules off and flake8 is not in use.
-    In a file that every run of its tools excludes, a directive is a review: an import may still lead there.
+    In a file that every run of its tools excludes, or a test that none includes, a directive is a review: an import
+    may still lead there.
     Options: `tools` limits the check to the directives of these tools, such as `psalm`, `mypy` or `eslint`; `exclude`
     holds globs of files to leave out, from the package or from the workspace root.
     Blind to: fixtures, sample projects, vendored folders and `.min.js` files that no manifest ships; markers that

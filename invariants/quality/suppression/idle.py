@@ -12,6 +12,7 @@ from audit.tools.strictness import Role
 from audit.tools.terms import OPERANDS
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
+from audit.workspace.folders import kinds_along
 from invariants.quality.suppression.reader import Suppression
 
 
@@ -59,7 +60,10 @@ def _runs_none(repository: RepositoryView, folder: str, tools: tuple[str, ...], 
 
 @derived
 def is_excluded(package: PackageView, path: str, tools: tuple[str, ...]) -> bool:
-    """Whether one of these tools has settings, and every way in which they are run names the file as left out."""
+    """Whether one of these tools has settings, and every way in which they are run names the file as left out.
+
+    For a test it is enough that each way names only other files, as no shipped code imports it.
+    """
     known = [name for name in tools if name in summaries()]
     with suppress(Unverified):
         if not any(nearest_settings(package.tree, name, package.folder) for name in known):
@@ -69,5 +73,7 @@ def is_excluded(package: PackageView, path: str, tools: tuple[str, ...]) -> bool
 
         uses = ((tool, setup) for tool in map(tool_named, known) for setup in setups(package, tool, package))
         causes = [obstacle(package, tool, setup, path) for tool, setup in uses]
-        return bool(causes) and all(any(entry.role is Role.EXCLUDE for entry in entries) for entries in causes)
+        is_test = "test" in kinds_along(paths.parent(paths.relative(path, package.folder)))
+        roles = (Role.EXCLUDE, Role.INCLUDE) if is_test else (Role.EXCLUDE,)
+        return bool(causes) and all(any(entry.role in roles and entry.key for entry in entries) for entries in causes)
     return False

@@ -142,6 +142,8 @@ def test_selecting_a_rule_does_not_make_its_old_noqa_new(project):
         ({"Makefile": "types:\n\tmypy .\n"}, "review"),
         ({"mypy.ini": "[mypy]\nexclude = ^docs/\n"}, "error"),
         ({"pyrightconfig.json": "{}"}, "error"),
+        ({"mypy.ini": "[mypy]\nfiles = src\n"}, "review"),
+        ({"mypy.ini": "[mypy]\nfiles = src, tests\n"}, "error"),
         ({"Makefile": "types:\n\tmypy .\n\tmypy --config-file other.ini tests\n", "other.ini": "[mypy]\n"}, "error"),
     ],
 )
