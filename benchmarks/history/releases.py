@@ -58,7 +58,10 @@ def released(release: Sequence[Tag], packages: Sequence[Mapping[str, Any]], all_
         # Packages that state no version follow a bare tag only if none of their ecosystem states its number.
         numbered = {package["ecosystem"] for package in stating}
         chosen = stating + [package for package in named if best or package["ecosystem"] not in numbered]
-        found |= {package["name"]: f"{package['name']}@{tag.number}" for package in chosen}
+        found |= {
+            package["name"]: f"{package['name']}@{package['version'] if package in stating else tag.number}"
+            for package in chosen
+        }
     return sorted(found.values())
 
 

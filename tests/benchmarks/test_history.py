@@ -16,6 +16,7 @@ from tests.support.project import PROJECT
         (["sdk==0.4.3"], {"core": None, "acme-sdk": None}, ["acme-sdk@0.4.3"]),
         (["core@1.7.0"], {"core": "1.7.0", "plugin": "1.7.0", "old": "0.1.0"}, ["core@1.7.0", "plugin@1.7.0"]),
         (["core@3.0.1"], {"core": "3.0.1", "earlier": "3.0.1"}, ["core@3.0.1"]),
+        (["v0.5.0a1"], {"js": "0.5.0-a1"}, ["js@0.5.0-a1"]),
         (["v1.1.0-i18n"], {"core": "1.1.0", "i18n": "1.1.0"}, ["i18n@1.1.0"]),
         (["v2.1.0", "labs/v0.9.0"], {"core": "2.1.0", "trial": "0.9.0"}, ["core@2.1.0", "trial@0.9.0"]),
     ],
