@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from audit.formats import paths
 from audit.formats.documents import read_document
 from audit.formats.text import decode_text
-from audit.formats.values import table
+from audit.formats.values import strings, table
 from audit.git.snapshot import Snapshot
 from audit.languages.syntax import dialect_of
 from audit.tools.baselines import Baseline, Baselines, loaded_by, tally
@@ -35,6 +35,11 @@ def _ignore_file_entries(tree: Snapshot, path: str) -> Iterator[Entry]:
         for line, row in enumerate(map(str.strip, decode_text(tree.read(ignore)).split("\n")), 1):
             if row and not row.startswith("#"):
                 yield Entry(Role.EXCLUDE, "ignores", row, "", paths.parent(path), ignore, line)
+    elif not paths.basename(path).startswith("eslint.config"):
+        manifest = paths.join(paths.parent(path), "package.json")
+        data = tree.facts(read_document, manifest, "json").value if tree.is_file(manifest) else {}
+        for pattern in strings(data, "eslintIgnore"):
+            yield Entry(Role.EXCLUDE, "ignores", pattern, "", paths.parent(path), manifest, 0)
 
 
 def _limited_to(settings: str | None, arguments: str) -> tuple[str, ...]:

@@ -342,3 +342,11 @@ def test_a_run_whose_settings_cannot_be_found_proves_no_lost_test(project, comma
     files["x/x.xml"] = suite % "tests"
     project.start("composer", "retry").publish(files | {CI: workflow("run: cd retry && phpunit")})
     assert bool(audit(project.write({CI: workflow(f"run: {command}")})).findings()) == is_proven
+
+
+@pytest.mark.parametrize(("ignored", "count"), [(["src/old.ts"], 0), ([], 1)])
+def test_the_ignores_in_package_json_may_move_to_a_flat_config(project, ignored, count):
+    project.start("npm").update("package.json", {"eslintIgnore": ignored, "scripts": {"lint": "eslint ."}})
+    project.publish(OTHERS["npm"] | {".eslintrc.json": {}})
+    flat = {".eslintrc.json": None, "eslint.config.js": "export default [{ignores: ['src/old.ts']}];\n"}
+    assert len(subjects(project.write(flat))) == count
