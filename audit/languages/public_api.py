@@ -71,9 +71,7 @@ class PublicApi(NamedTuple):
         So is every break of a package that has a new name, as the users of the old name never get it.
         """
         canonical = new.ecosystem.canonical if new.ecosystem else str
-        is_renamed = all(one.manifest and one.manifest.name for one in (old, new)) and canonical(old.name) != canonical(
-            new.name
-        )
+        is_renamed = len({canonical(one.name) for one in (old, new) if one.manifest and one.manifest.name}) > 1
         for found in self.compare(old, new, public):
             place = found.subject.removeprefix(old.name) if isinstance(found, Break) and not public.patterns else ""
             if isinstance(found, Break) and (word := re.search(_NOT_PROMISED, place)):

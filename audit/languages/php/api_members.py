@@ -14,12 +14,8 @@ _MAY_BE_CALLABLE = ("string", "array", "object")
 _MOST_POSITIONAL = 10
 
 
-_MISTYPED = tuple("internal"[:at] + "internal"[at + 1 :] for at in range(len("internal")))
-"""`@internal` with a letter missing, which a reader takes for the same."""
-
-
 def is_internal(declared: Declaration) -> bool:
-    return declared.tagged("internal", "psalm-internal", "experimental", "alpha", *_MISTYPED)
+    return declared.tagged("internal", "psalm-internal", "experimental", "alpha")
 
 
 def is_final(declared: Declaration) -> bool:

@@ -153,26 +153,6 @@ def may_lose_nothing(tool: Tool, key: str, old: Sequence[Fact], new: Sequence[Fa
     return is_named(key, tool.terms.rules) and (may_run or may_be_handed_over(tool, key, change))
 
 
-def may_come_with_upgrade(tool: Tool, code: str, old: Sequence[Fact], change: ChangeView) -> bool:
-    """Whether a newer version of the tool may have brought a rule: only a group selects it, and the pin changed."""
-    in_group, defaults = tool.strictness.in_group, tool.strictness.default_rules
-    if not in_group or not defaults or not re.fullmatch(r"[A-Z]+\d{3,}", code):
-        return False
-    if any(in_group(group, code) for group in defaults) or any(fact.value == code for fact in old):
-        return False
-    pin = rf"(?<![\w.-]){tool.name}(?:-pre-commit\s+rev: *\S+| *[<>=~^][<>=~^ \d.,\"]*+(?<=[\d,\"]))"
-    for path in change.among(_may_pin):
-        trees = (tree for tree in (change.old, change.new) if tree.is_file(path))
-        pins = [re.findall(pin, decode_text(tree.read(path))) for tree in trees]
-        if len(pins) == 2 and all(pins) and pins[0] != pins[1]:
-            return True
-    return False
-
-
-def _may_pin(path: str) -> bool:
-    return paths.basename(path) in ("pyproject.toml", ".pre-commit-config.yaml")
-
-
 def _is_in_no_preset(key: str, presets: set[str], old: Sequence[Fact]) -> bool:
     """Whether a rule was not set, and all presets are those of other plugins, as `plugin:import/errors` is."""
     plugins = [re.fullmatch(r"plugin:(.+)/[^/]+", preset) for preset in presets - {"prettier"}]

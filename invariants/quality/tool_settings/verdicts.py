@@ -20,7 +20,6 @@ from invariants.quality.tool_settings.facts import (
     has_successor,
     line_of,
     may_be_handed_over,
-    may_come_with_upgrade,
     may_lose_nothing,
 )
 from invariants.quality.tool_settings.leaves import BLOCK_IGNORES, OPTIONS
@@ -183,8 +182,6 @@ class Comparison(NamedTuple):
             return is_compared
         role = _role(tool, fact)
         if role is None or (fact.computed and not re.search("efault(s.|Exclude)", fact.value)):
-            return False
-        if is_added and role is Role.IGNORE and may_come_with_upgrade(tool, fact.value, self.old.facts, self.change):
             return False
         if role in ((Role.KEEP,) if is_added else (Role.EXCLUDE, Role.IGNORE)) and not fact.value.startswith("!"):
             return True

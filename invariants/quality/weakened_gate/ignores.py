@@ -8,7 +8,7 @@ from audit.tools.interface import Tool
 from audit.tools.patterns import names
 from audit.tools.strictness import Entry, Role
 from audit.views.package import PackageView
-from invariants.quality.tool_settings.facts import may_come_with_upgrade, may_lose_nothing, settings_facts
+from invariants.quality.tool_settings.facts import may_lose_nothing, settings_facts
 from invariants.quality.weakened_gate.measure import checks, moves
 from invariants.quality.weakened_gate.setups import PATH_ROLES, Setup, line_of, setups
 from invariants.quality.weakened_gate.weakening import Weakening
@@ -36,7 +36,7 @@ def _compare(package: PackageView, state: PackageView, tool: Tool, old: Setup, n
     hidden = {entry.key for entry in old.entries if entry.computed and entry.said not in has}
     for entry in now.entries:
         if entry.role is Role.IGNORE and entry.said not in had:
-            if entry.computed or entry.key in hidden or _may_be_harmless(package, state, tool, old, now, entry):
+            if entry.computed or entry.key in hidden or _may_be_harmless(package, state, tool, old, now, entry.key):
                 continue
             if _silences_more(package, state, tool, old, entry):
                 key = f"{entry.key}[{entry.scope}]" if entry.scope else entry.key
@@ -73,19 +73,12 @@ def _ignored_by_own_settings(
     return {entry.said for setup in own for entry in setup.entries if entry.path == setup.settings}
 
 
-def _may_be_harmless(
-    package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup, entry: Entry
-) -> bool:
-    if not ((tool.terms.rules or tool.strictness.in_group) and old.settings and now.settings):
+def _may_be_harmless(package: PackageView, state: PackageView, tool: Tool, old: Setup, now: Setup, key: str) -> bool:
+    if not (tool.terms.rules and old.settings and now.settings):
         return False
-    before, change = (
-        settings_facts(state.repository, tool.name, old.settings),
-        package.repository.since(state.repository),
-    )
+    before = settings_facts(state.repository, tool.name, old.settings)
     after = settings_facts(package.repository, tool.name, now.settings)
-    return may_come_with_upgrade(tool, entry.value, before, change) or may_lose_nothing(
-        tool, entry.key, before, after, change
-    )
+    return may_lose_nothing(tool, key, before, after, package.repository.since(state.repository))
 
 
 def _number(text: str) -> float:

@@ -393,14 +393,3 @@ def test_a_rule_that_no_preset_is_likely_to_have_turned_on_is_a_review(project, 
     project.start("npm").publish(FILES["npm"] | {".eslintrc.json": {"extends": [preset]}})
     project.write({".eslintrc.json": {"extends": [preset], "rules": {rule: "off"}}})
     assert [verdict[0] for verdict in verdicts(project)] == [mark]
-
-
-@pytest.mark.parametrize(
-    ("pin", "code", "mark"), [("0.17", "CPY001", "?"), ("0.16", "CPY001", "!"), ("0.17", "F401", "!")]
-)
-def test_a_rule_that_may_come_with_a_newer_linter_is_a_review(project, pin, code, mark):
-    settings = project.start("python").read("pyproject.toml") + '[dependency-groups]\ndev = ["ruff<%s"]\n'
-    settings += '[tool.ruff.lint]\nselect = ["ALL"]\nignore = [%s]\n'
-    project.publish({"pyproject.toml": settings % ("0.16", "")})
-    project.write({"pyproject.toml": settings % (pin, f'"{code}"')})
-    assert [verdict[0] for verdict in verdicts(project)] == [mark]

@@ -60,7 +60,6 @@ BREAKS = {
     ),
 }
 HARMLESS = {
-    "/** @interal */ class A {}": "/** @internal */ class A {}",
     "class ATest extends TestCase {function testA(){}}": "class ATest extends TestCase {function testA($a){}}",
     "class A {function g(){}}": "class B {function g(){}} class_exists(B::class); if (false) {class A {}}",
     "interface I {function f(int $a);} class A implements I {function f($a){}}": (
