@@ -3,16 +3,13 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from audit.formats.nesting import MOST_LEVELS, check_depth, check_toml, too_deep
 from audit.formats.positions import Repeat, json_keys
+from audit.formats.sharing import parsed_once
 from audit.formats.text import line_at, require_text
 from audit.model import Malformed
-
-SMALL = 64 * 1024
-"""The size up to which a parsed file may be kept for its next reader."""
 
 Syntax = Literal["json", "json5", "toml", "yaml", "ini", "neon"]
 SYNTAXES: dict[str, Syntax] = {
@@ -34,12 +31,9 @@ class Document(NamedTuple):
     repeats: tuple[Repeat, ...] = ()
 
 
+@parsed_once
 def read_document(data: bytes, syntax: Syntax) -> Document:
-    """Parse a file. "json5" also serves for JSON with comments and trailing commas. Callers share the result."""
-    return (_read_once if len(data) < SMALL else _read)(data, syntax)
-
-
-def _read(data: bytes, syntax: Syntax) -> Document:
+    """Parse a file. "json5" also serves for JSON with comments and trailing commas."""
     text = require_text(data)
     try:
         document = _PARSERS[syntax](text)
@@ -51,10 +45,6 @@ def _read(data: bytes, syntax: Syntax) -> Document:
         raise too_deep() from None
     check_depth(document.value)
     return document
-
-
-_read_once = lru_cache(maxsize=16)(_read)
-"""Several readers take their facts from the same few files of a package, one after the other."""
 
 
 def invalid_json(error: ValueError) -> Malformed:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from audit.formats.documents import SMALL
 from audit.formats.nesting import MOST_LEVELS, too_deep
 from audit.formats.positions import KeyPath
+from audit.formats.sharing import parsed_once
 from audit.formats.text import decode_text
 from audit.model import Malformed
 
@@ -42,12 +41,9 @@ class _Open(NamedTuple):
     children: list[Element]
 
 
+@parsed_once
 def read_xml(data: bytes) -> Element:
     """Parse an XML file and return its root element."""
-    return (_read_once if len(data) < SMALL else _read)(data)
-
-
-def _read(data: bytes) -> Element:
     from xml.parsers import expat
 
     parser = expat.ParserCreate("utf-8")
@@ -77,9 +73,6 @@ def _read(data: bytes) -> Element:
     except expat.ExpatError as error:
         raise Malformed(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
     return stack[0].children[0]
-
-
-_read_once = lru_cache(maxsize=16)(_read)
 
 
 def read_attribute_lines(data: bytes) -> dict[KeyPath, int]:
