@@ -84,8 +84,10 @@ def parse(source: bytes, dialect: Dialect) -> "Node":
     """Parses the result of `source_of` or `code_of`. Raises Unverified for a file that would crash the parser."""
     root = _recent.pop((source, dialect), None) or _parse(source, dialect)
     _recent[source, dialect] = root
-    while len(_recent) > _MOST_KEPT or sum(len(text) for text, _ in _recent) > _MOST_KEPT_BYTES:
-        del _recent[next(iter(_recent))]
+    # Audits in other threads may add and drop trees meanwhile, so this works on a copy of the keys.
+    kept = list(_recent)
+    while len(kept) > _MOST_KEPT or sum(len(text) for text, _ in kept) > _MOST_KEPT_BYTES:
+        _recent.pop(kept.pop(0), None)
     # A node holds on to the children that it was asked for, so the kept one is never handed out.
     return root.walk().node or root
 
