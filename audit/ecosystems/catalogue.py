@@ -18,6 +18,10 @@ MANIFEST_NAMES = {name: ecosystem.name for ecosystem in ECOSYSTEMS.values() for 
 _NAME_IN_BROKEN_FILE = r"""(?m)(?:^|\{)\s*["']?name["']?\s*[:=]\s*["']([\w@./-]+)["']"""
 
 
+def is_manifest(path: str) -> bool:
+    return paths.basename(path) in MANIFEST_NAMES
+
+
 def manifests_of(ecosystem: str) -> Manifests:
     """The ecosystem's manifest reader. An ecosystem that has none finds no packages."""
     return ECOSYSTEMS[ecosystem].part(Manifests) or Manifests(lambda tree, folder: None)

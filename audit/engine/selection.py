@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from audit.ecosystems.catalogue import ECOSYSTEMS, MANIFEST_NAMES
+from audit.ecosystems.catalogue import ECOSYSTEMS, MANIFEST_NAMES, is_manifest
 from audit.engine.affected import is_affected
 from audit.engine.catalogue import catalogue
 from audit.engine.request import Request
@@ -14,7 +14,7 @@ from audit.formats.spelling import did_you_mean
 from audit.git.process import decode
 from audit.model import Refused, Skipped, Unverified
 from audit.system import disk
-from audit.views.departures import departures, is_manifest
+from audit.views.departures import departures
 from audit.views.package import PackageView, RepositoryView, WorkspaceView
 from audit.workspace.tags import short_name
 

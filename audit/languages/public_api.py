@@ -73,13 +73,12 @@ class PublicApi(NamedTuple):
         canonical = new.ecosystem.canonical if new.ecosystem else str
         is_renamed = len({canonical(one.name) for one in (old, new) if one.manifest and one.manifest.name}) > 1
         for found in self.compare(old, new, public):
-            place = found.subject.removeprefix(old.name) if isinstance(found, Break) and not public.patterns else ""
-            if isinstance(found, Break) and (word := re.search(_NOT_PROMISED, place)):
-                yield found._replace(doubt=found.doubt or f'it is probably not for users, as its path says "{word[1]}"')
-            elif isinstance(found, Break) and is_renamed:
-                yield found._replace(
-                    doubt=found.doubt or f"that release was called {old.name}, whose users do not get this one"
-                )
+            if not isinstance(found, Break) or found.doubt:
+                yield found
+            elif not public.patterns and (word := re.search(_NOT_PROMISED, found.subject.removeprefix(old.name))):
+                yield found._replace(doubt=f'it is probably not for users, as its path says "{word[1]}"')
+            elif is_renamed:
+                yield found._replace(doubt=f"that release was called {old.name}, whose users do not get this one")
             else:
                 yield found
 

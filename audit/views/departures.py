@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from audit.ecosystems.catalogue import MANIFEST_NAMES, describe
+from audit.ecosystems.catalogue import describe, is_manifest
 from audit.ecosystems.manifest import Manifest
 from audit.formats import paths
 from audit.formats.values import strings
@@ -29,10 +29,6 @@ class Departure(NamedTuple):
 
 def departures(root: PackageView) -> list[Departure]:
     return _departures(root, root.base_repository)
-
-
-def is_manifest(path: str) -> bool:
-    return paths.basename(path) in MANIFEST_NAMES
 
 
 def _may_declare_packages(path: str) -> bool:

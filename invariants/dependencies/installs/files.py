@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from audit.ecosystems.catalogue import ECOSYSTEMS, MANIFEST_NAMES
+from audit.ecosystems.catalogue import ECOSYSTEMS, is_manifest
 from audit.ecosystems.files import is_sample
 from audit.formats import paths
 from audit.formats.dockerfile import read_dockerfile
@@ -39,7 +39,7 @@ def kinds_of_file(repository: RepositoryView, path: str) -> list[str]:
     if not kinds or (owner := repository.owner(path)) is None:
         return []
     folder = paths.parent(paths.relative(path, owner.folder))
-    if paths.basename(path) in MANIFEST_NAMES:
+    if is_manifest(path):
         return [] if is_sample(folder) else kinds
     # Unlike a manifest there, a script in `tests` or `build` is really run.
     return kinds if _NEVER_RUN.isdisjoint(kinds_along(folder)) or path.startswith((".github/", ".gitlab/")) else []

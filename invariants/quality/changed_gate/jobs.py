@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from audit.ecosystems.catalogue import is_manifest
 from audit.formats import paths
 from audit.model import Unverified
 from audit.pipelines.files import entry_files
 from audit.pipelines.invocations import Invocation, commands_from
 from audit.tools.thresholds.readings import matters
-from audit.views.departures import is_manifest
 from audit.views.derived import derived
 from audit.views.package import PackageView, RepositoryView
 from invariants.quality.changed_gate.routes import Surface, route_changes

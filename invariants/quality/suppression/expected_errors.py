@@ -19,7 +19,7 @@ _TYPE_TEST = (
 
 
 def level_of(package: PackageView, path: str, found: Suppression) -> Level | None:
-    """None for an assertion."""
+    """The level at which to report a directive, or None if it is a test's assertion that the code has a fault."""
     if not found.may_assert:
         return Level.ERROR
     is_type_test = bool(re.search(_TYPE_TEST, path))

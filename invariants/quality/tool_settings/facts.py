@@ -167,9 +167,8 @@ def may_be_handed_over(tool: Tool, key: str, change: ChangeView) -> bool:
     words = {word.lower().removesuffix("s") for word in re.findall("[A-Za-z][a-z]{3,}", rule)} - _NOT_A_TOPIC
     others = {one.name for one in summaries().values() if one.ecosystem == tool.ecosystem} - {tool.name}
     for path in change.paths:
-        if (name := re.match(r"\.?([a-z]+?)(?:rc\b|\.config\.|\.(?:jsonc?|toml)$)", paths.basename(path))) and name[
-            1
-        ] in others:
+        name = re.match(r"\.?([a-z]+?)(?:rc\b|\.config\.|\.(?:jsonc?|toml)$)", paths.basename(path))
+        if name and name[1] in others:
             old, new = (
                 decode_text(tree.read(path)).lower() if tree.is_file(path) else "" for tree in (change.old, change.new)
             )
